@@ -1,0 +1,41 @@
+# The extension, through PGXS. To build outside the tree: make -f /path/to/idgen/Makefile
+ROOT := $(patsubst %/,%,$(dir $(firstword $(MAKEFILE_LIST))))
+in_tree = $(patsubst $(ROOT)/%,%,$(sort $(wildcard $(addprefix $(ROOT)/,$(1)))))
+
+MODULE_big = idgen
+EXTENSION = idgen
+OBJS = $(patsubst %.cpp,%.o,$(call in_tree,src/core/*.cpp src/store/*.cpp src/api/*.cpp))
+DATA_built = idgen--1.0.sql
+SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
+
+REGRESS = $(basename $(notdir $(call in_tree,sql/*.sql)))
+REGRESS_OPTS = --load-extension=idgen --encoding=UTF8 --no-locale
+ISOLATION = $(basename $(notdir $(call in_tree,test/isolation/specs/*.spec)))
+ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
+
+PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/store/fallback
+PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -MMD -MP
+SHLIB_LINK = -lcrypto
+EXTRA_CLEAN = $(OBJS:.o=.d)
+
+# PGXS would compile JIT bitcode without the flags above.
+override with_llvm = no
+
+PG_CONFIG ?= pg_config
+PGXS := $(shell $(PG_CONFIG) --pgxs)
+include $(PGXS)
+
+# The server may have been built with a compiler that is not on this machine.
+ifeq ($(shell command -v $(firstword $(CXX))),)
+CXX = c++
+endif
+COMPILER = $(CXX) $(CXXFLAGS)
+
+%.o: %.cpp
+	@mkdir -p $(@D)
+	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c -o $@ $<
+
+idgen--1.0.sql: $(SQL_FRAGMENTS) src/api/install_order.txt
+	cat $(SQL_FRAGMENTS) > $@
+
+-include $(OBJS:.o=.d)

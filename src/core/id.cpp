@@ -1,0 +1,110 @@
+#include "core/id.hpp"
+
+#include <algorithm>
+
+#include "core/ascii.hpp"
+
+namespace idgen {
+namespace {
+
+constexpr std::size_t kNumberLength = 6;
+constexpr std::string_view kDigits = "0123456789abcdefghijklmnopqrstuvwxyz";
+constexpr std::uint8_t kNoDigit = 0xff;
+constexpr char kFill = '#';
+constexpr const char* kBadCharacter = "a character that is neither a base-36 digit nor \"#\"";
+
+constexpr auto kDigitValues = [] {
+  std::array<std::uint8_t, 256> values{};
+  for (std::size_t byte = 0; byte < values.size(); ++byte) {
+    const std::size_t value = kDigits.find(ascii::lower(static_cast<char>(byte)));
+    values[byte] = value == std::string_view::npos ? kNoDigit : static_cast<std::uint8_t>(value);
+  }
+  return values;
+}();
+
+std::uint8_t digit_value(char c) { return kDigitValues[static_cast<unsigned char>(c)]; }
+
+// Reads digits with fill on one side. `field` is a view into `input`.
+Result<std::uint32_t> parse_field(std::string_view input, std::string_view field) {
+  const std::size_t start = ascii::position_in(input, field);
+  std::size_t first = 0;
+  std::size_t end = field.size();
+  while (first < end && field[first] == kFill) ++first;
+  if (first == end) return Problem{"a field of fill with no digit", start};
+  while (first == 0 && field[end - 1] == kFill) --end;
+
+  std::uint32_t value = 0;
+  for (std::size_t i = first; i < end; ++i) {
+    const std::uint8_t digit = digit_value(field[i]);
+    if (digit == kNoDigit) {
+      return Problem{field[i] == kFill ? "fill between digits or on both sides" : kBadCharacter,
+                     start + i};
+    }
+    value = value * 36 + digit;
+  }
+  return value;
+}
+
+// A stray character explains a wrong length better than the length does.
+Problem length_problem(std::string_view input, std::string_view text, std::size_t limit,
+                       const char* cause) {
+  const std::size_t start = ascii::position_in(input, text);
+  const std::size_t readable = std::min(text.size(), limit);
+  for (std::size_t i = 0; i < readable; ++i) {
+    if (text[i] != kFill && digit_value(text[i]) == kNoDigit) return {kBadCharacter, start + i};
+  }
+  return {cause, start + readable};
+}
+
+void print_field(std::uint32_t value, char* field, std::size_t length, Fill fill) {
+  std::fill_n(field, length, static_cast<char>(fill));
+  do {
+    field[--length] = kDigits[value % 36];
+    value /= 36;
+  } while (value != 0 && length != 0);
+}
+
+}  // namespace
+
+Result<Id> parse_id(std::string_view text) {
+  const std::string_view id = ascii::trim(text);
+  if (id.size() != kIdLength) {
+    return length_problem(text, id, kIdLength,
+                          id.size() < kIdLength ? "too short: the end before 15 characters"
+                                                : "too long: more than 15 characters");
+  }
+  const auto session = parse_field(text, id.substr(0, kNumberLength));
+  if (!session) return session.problem();
+  const auto counter = parse_field(text, id.substr(kNumberLength, kNumberLength));
+  if (!counter) return counter.problem();
+  const auto number = parse_field(text, id.substr(2 * kNumberLength));
+  if (!number) return number.problem();
+  return Id::from_parts(*session, *counter, static_cast<ClassNumber>(*number));
+}
+
+Result<ClassNumber> parse_class(std::string_view text) {
+  const std::string_view name = ascii::trim(text);
+  if (name.empty()) return Problem{"an empty class"};
+  if (name.size() > kClassLength) {
+    return length_problem(text, name, kClassLength, "too long: more than 3 characters");
+  }
+  const auto number = parse_field(text, name);
+  if (!number) return number.problem();
+  return static_cast<ClassNumber>(*number);
+}
+
+IdText print_id(Id id, Fill fill) {
+  IdText text;
+  print_field(static_cast<std::uint32_t>(id.session()), text.data(), kNumberLength, fill);
+  print_field(static_cast<std::uint32_t>(id.counter()), &text[kNumberLength], kNumberLength, fill);
+  print_field(id.class_number, &text[2 * kNumberLength], kClassLength, fill);
+  return text;
+}
+
+std::array<char, kClassLength> print_class(ClassNumber number) {
+  std::array<char, kClassLength> text{};
+  print_field(number, text.data(), kClassLength, Fill::kHash);
+  return text;
+}
+
+}  // namespace idgen
