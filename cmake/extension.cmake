@@ -1,0 +1,43 @@
+# The same extension as the Makefile builds, for the server that PG_CONFIG describes.
+find_program(PG_CONFIG pg_config REQUIRED DOC "pg_config of the server to build for")
+
+function(read_pg_config variable option)
+  execute_process(COMMAND ${PG_CONFIG} ${option} OUTPUT_VARIABLE value
+                  OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  set(${variable} "${value}" PARENT_SCOPE)
+endfunction()
+
+read_pg_config(pg_includedir --includedir)
+read_pg_config(pg_server_includedir --includedir-server)
+read_pg_config(pg_pkglibdir --pkglibdir)
+read_pg_config(pg_sharedir --sharedir)
+
+set(api_dir ${PROJECT_SOURCE_DIR}/src/api)
+set(store_dir ${PROJECT_SOURCE_DIR}/src/store)
+
+file(GLOB extension_sources CONFIGURE_DEPENDS ${store_dir}/*.cpp ${api_dir}/*.cpp)
+add_library(idgen MODULE ${extension_sources})
+set_target_properties(idgen PROPERTIES PREFIX "")
+target_include_directories(idgen SYSTEM PRIVATE ${pg_server_includedir})
+target_compile_definitions(idgen PRIVATE _GNU_SOURCE)
+# The server's inline functions and macros count on -fno-strict-aliasing and -fwrapv, and its
+# calling convention gives every function a parameter that not all of them need.
+target_compile_options(idgen PRIVATE
+  -fno-exceptions -fno-rtti -fno-plt -fno-strict-aliasing -fwrapv -Wno-unused-parameter
+  "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${store_dir}/fallback\"")
+target_link_libraries(idgen PRIVATE idgen_core)
+
+set(install_order ${api_dir}/install_order.txt)
+set(install_script ${PROJECT_BINARY_DIR}/idgen--1.0.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${install_order})
+file(READ ${install_order} sql_fragments)
+separate_arguments(sql_fragments UNIX_COMMAND "${sql_fragments}")
+list(TRANSFORM sql_fragments PREPEND ${api_dir}/)
+add_custom_command(OUTPUT ${install_script}
+  COMMAND ${CMAKE_COMMAND} -E cat ${sql_fragments} > ${install_script}
+  DEPENDS ${sql_fragments} ${install_order} VERBATIM)
+add_custom_target(idgen_install_script ALL DEPENDS ${install_script})
+
+install(TARGETS idgen LIBRARY DESTINATION ${pg_pkglibdir} COMPONENT extension)
+install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${install_script}
+        DESTINATION ${pg_sharedir}/extension COMPONENT extension)

@@ -1,0 +1,21 @@
+// Turns what libpq reports into an Error.
+#pragma once
+
+#include <libpq-fe.h>
+
+#include <string>
+
+#include "client/client.hpp"
+
+namespace idgen::client {
+
+// Throws if libpq cannot read it, which no retry would mend.
+void check_conninfo(const std::string& conninfo);
+
+// For a connection whose verbosity is PQERRORS_VERBOSE.
+Error connect_error(const PGconn* connection);
+
+Error lost_connection_error(const PGconn* connection);
+Error statement_error(const PGconn* connection, const PGresult* result);
+
+}  // namespace idgen::client

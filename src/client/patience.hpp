@@ -1,0 +1,48 @@
+// How long to wait for the database, and how long to pause between attempts.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+
+#include "client/client.hpp"
+#include "client/sqlstate.hpp"
+
+namespace idgen::client {
+
+using Clock = std::chrono::steady_clock;
+using Deadline = Clock::time_point;
+
+inline ClientOptions checked(ClientOptions options) {
+  if (options.timeout.count() <= 0) {
+    throw Error(sqlstate::kInvalidParameter, "the timeout must be positive");
+  }
+  return options;
+}
+
+// milliseconds::max() is a natural way to say "for ever", and would overflow the clock.
+inline Deadline deadline_after(std::chrono::milliseconds timeout) {
+  constexpr std::chrono::milliseconds kCentury = std::chrono::years(100);
+  return Clock::now() + std::min(timeout, kCentury);
+}
+
+inline Error timeout_error() {
+  return {sqlstate::kConnectionFailure, "the database did not answer in time"};
+}
+
+class Backoff {
+ public:
+  // The first retry comes at once: mostly an idle connection had been closed.
+  std::chrono::milliseconds next_pause() {
+    const auto pause = pause_;
+    pause_ = std::clamp(2 * pause_, kShortest, kLongest);
+    return pause;
+  }
+
+ private:
+  static constexpr std::chrono::milliseconds kShortest{10};
+  static constexpr std::chrono::milliseconds kLongest{500};
+
+  std::chrono::milliseconds pause_{0};
+};
+
+}  // namespace idgen::client
