@@ -45,7 +45,7 @@ Error statement_error(const PGconn* connection, const PGresult* result) {
   const char* primary = PQresultErrorField(result, PG_DIAG_MESSAGE_PRIMARY);
   if (code == nullptr || primary == nullptr) return lost_connection_error(connection);
   std::string message = primary;
-  for (const int field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+  for (const char field : {PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
     if (const char* text = PQresultErrorField(result, field)) message.append("\n").append(text);
   }
   return {code, message};
