@@ -1,0 +1,122 @@
+#include "store/node.hpp"
+
+#include "store/catalog_version.hpp"
+
+extern "C" {
+#include "access/xact.h"
+#include "catalog/pg_namespace.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/timestamp.h"
+}
+
+namespace idgen {
+namespace {
+
+enum NodeColumn : int { kNumber = 1, kSince, kSystemId, kDatabase };
+
+bool is_ours(Relation table, HeapTuple row) {
+  const Stamp stamp{DatumGetInt64(column_of(table, row, kSystemId)),
+                    DatumGetObjectId(column_of(table, row, kDatabase))};
+  return stamp.same_database(Stamp::here());
+}
+
+template <class Visit>
+void scan_citus_table(const char* name, const Visit& visit) {
+  const Oid oid = get_relname_relid(name, PG_CATALOG_NAMESPACE);
+  Relation table = oid == InvalidOid ? nullptr : try_table_open(oid, AccessShareLock);
+  if (table == nullptr) return;
+  scan_latest(table, [&](HeapTuple row) { visit(table, row); });
+  table_close(table, AccessShareLock);
+}
+
+bool is_citus_worker() {
+  std::optional<int> group;
+  scan_citus_table("pg_dist_local_group", [&](Relation table, HeapTuple row) {
+    group = DatumGetInt32(column_of(table, row, 1));
+  });
+  if (!group) return false;
+  if (*group != 0) return true;
+
+  // A worker with no synced metadata knows of no nodes, yet the coordinator connects to it.
+  bool knows_nodes = false;
+  scan_citus_table("pg_dist_node", [&](Relation, HeapTuple) { knows_nodes = true; });
+  return !knows_nodes && application_name != nullptr &&
+         std::string_view(application_name).starts_with("citus_internal");
+}
+
+NodeState read_node_state() {
+  NodeState state;
+  TimestampTz latest = DT_NOBEGIN;
+  Relation table = open_catalog("node", AccessShareLock);
+  scan_latest(table, [&](HeapTuple row) {
+    const int number = DatumGetInt32(column_of(table, row, kNumber));
+    const TimestampTz since = DatumGetTimestampTz(column_of(table, row, kSince));
+    if (!is_ours(table, row)) {
+      state.copied_from = number;
+    } else if (since >= latest) {
+      state.node.number = number;
+      latest = since;
+    }
+  });
+  table_close(table, AccessShareLock);
+  if (state.node.is_numbered()) state.copied_from.reset();
+  state.citus_worker = is_citus_worker();
+  return state;
+}
+
+}  // namespace
+
+NodeState node_state() {
+  static NodeState cached;
+  static std::uint64_t cached_version = 0;
+  const std::uint64_t version = catalog_version();
+  if (version != cached_version) {
+    cached = read_node_state();
+    cached_version = version;
+  }
+  return cached;
+}
+
+Node require_node(const char* caller, NodeNeed need) {
+  const NodeState state = node_state();
+  if (state.copied_from) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("cannot execute %s in a copy of node %d until idgen_set_node numbers it", caller,
+                   *state.copied_from),
+            errhint("Run SELECT idgen_set_node(%d) if this database replaces that node, or give it "
+                    "an unused number.",
+                    *state.copied_from));
+  }
+  if (state.citus_worker && need == NodeNeed::kCoordinator) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot execute %s on a Citus worker", caller),
+            errdetail("Each worker would count on its own."),
+            errhint("Draw the number on the coordinator."));
+  }
+  if (state.citus_worker && need == NodeNeed::kDistinct && !state.node.is_numbered()) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("cannot execute %s on a Citus worker until idgen_set_node numbers it", caller),
+            errhint("Give the coordinator and each worker a number of its own."));
+  }
+  return state.node;
+}
+
+void store_node(Node node) {
+  Relation table = open_catalog("node", ShareRowExclusiveLock);
+  // Other databases' rows stay: deleting them could replicate back to their owners.
+  PallocVector<ItemPointerData> ours;
+  scan_latest(table, [&](HeapTuple row) {
+    if (is_ours(table, row)) ours.push_back(row->t_self);
+  });
+  for (const ItemPointerData row : ours) delete_row(table, row, true);
+
+  announce_change(table);
+  const Stamp here = Stamp::here();
+  insert_row(table,
+             std::array{Int32GetDatum(node.number), TimestampTzGetDatum(GetCurrentTimestamp()),
+                        Int64GetDatum(here.system_id), ObjectIdGetDatum(here.database)});
+  table_close(table, NoLock);
+}
+
+}  // namespace idgen

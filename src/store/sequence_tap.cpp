@@ -1,0 +1,30 @@
+#include "store/sequence_tap.hpp"
+
+extern "C" {
+#include "storage/lmgr.h"
+#include "utils/resowner.h"
+}
+
+namespace idgen {
+
+// As with nextval, the lock lasts until the top transaction ends. It keeps ALTER SEQUENCE out, and
+// taking it reads the invalidations of one that has just committed.
+void SequenceTap::lock() {
+  // A standby would refuse the lock with a message of its own.
+  if (XactReadOnly) return;
+  ResourceOwner owner = CurrentResourceOwner;
+  CurrentResourceOwner = TopTransactionResourceOwner;
+  LockRelationOid(sequence_, RowExclusiveLock);
+  CurrentResourceOwner = owner;
+  transaction_ = current_local_transaction();
+}
+
+void advance_sequence(Oid sequence, const SequenceRequest& request, std::int64_t value) {
+  SequenceTap& tap = SequenceTap::of(sequence);
+  tap.draw(request, [&](Position cursor) {
+    const Position next = std::max(cursor, tap.values().index_above(value));
+    return Span{next, next};
+  });
+}
+
+}  // namespace idgen

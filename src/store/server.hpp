@@ -1,0 +1,91 @@
+// The server's basic headers with C linkage, and everything that differs from 14 to 18.
+//
+// ereport leaves by longjmp, which runs no destructors. Code that calls the server therefore
+// holds only trivially destructible objects, and leaves locks and pins to the transaction's abort.
+#pragma once
+
+// port.h redefines snprintf and its kin, so the standard library goes first.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cstdint>
+#include <cstring>
+#include <ctime>
+#include <new>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <type_traits>
+
+extern "C" {
+#include "postgres.h"
+
+// Empty before 16, where -fvisibility=hidden would hide the entry points.
+#undef PGDLLEXPORT
+#define PGDLLEXPORT __attribute__((visibility("default")))
+
+#include "access/xlog.h"
+#include "catalog/pg_class.h"
+#include "fmgr.h"
+#include "funcapi.h"
+#include "miscadmin.h"
+#include "storage/proc.h"
+#include "utils/builtins.h"
+#include "utils/rel.h"
+#include "utils/sortsupport.h"
+#if PG_VERSION_NUM >= 160000
+#include "varatt.h"
+#endif
+}
+
+#if PG_VERSION_NUM < 140000
+#error "idgen needs PostgreSQL 14 or later"
+#endif
+static_assert(sizeof(Datum) == 8 && std::atomic<std::uint64_t>::is_always_lock_free,
+              "idgen needs a 64-bit platform");
+
+#define IDGEN_HAS_DSM_REGISTRY (PG_VERSION_NUM >= 170000)
+
+#if PG_VERSION_NUM < 160000
+// Soft errors begin in 16.
+#define errsave(context, ...)    \
+  do {                           \
+    (void)(context);             \
+    ereport(ERROR, __VA_ARGS__); \
+  } while (0)
+#endif
+
+namespace idgen {
+
+inline LocalTransactionId current_local_transaction() {
+#if PG_VERSION_NUM >= 170000
+  return MyProc->vxid.lxid;
+#else
+  return MyProc->lxid;
+#endif
+}
+
+// Not during recovery.
+inline TimeLineID current_timeline() {
+#if PG_VERSION_NUM >= 150000
+  return GetWALInsertionTimeLine();
+#else
+  return ThisTimeLineID;
+#endif
+}
+
+inline bool rewritten_in_this_transaction(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  return relation->rd_firstRelfilelocatorSubid != InvalidSubTransactionId;
+#else
+  return relation->rd_firstRelfilenodeSubid != InvalidSubTransactionId;
+#endif
+}
+
+#if PG_VERSION_NUM < 150000
+inline int ssup_datum_unsigned_cmp(Datum left, Datum right, SortSupport /*support*/) {
+  return left < right ? -1 : static_cast<int>(left > right);
+}
+#endif
+
+}  // namespace idgen

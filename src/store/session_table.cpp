@@ -1,0 +1,136 @@
+#include "store/session_table.hpp"
+
+#include "store/slots.hpp"
+
+extern "C" {
+#include "utils/timestamp.h"
+}
+
+namespace idgen {
+namespace {
+
+using State = SessionRow::State;
+
+// The old primary may have taken sessions whose WAL never arrived.
+constexpr std::uint64_t kSkippedAfterPromotion = 100;
+
+}  // namespace
+
+SessionTable::SessionTable(Node node, Access access) : table_("session", access), node_(node) {
+  find_frontier();
+  // Data came from elsewhere, and may hold ids of the session that the server is using.
+  if (has_foreign_frontier_ && access == Access::kMove) drop_slots(oid());
+}
+
+bool SessionTable::bounds_us(const SessionRow& row) const {
+  return row.state == State::kFrontier &&
+         (row.node == node_.number || row.node == Node::kStandalone);
+}
+
+void SessionTable::find_frontier() {
+  bool same_history = false;
+  for (const Entry& entry : entries()) {
+    const SessionRow& row = entry.row;
+    if (!bounds_us(row)) continue;
+    if (row.session >= frontier_) since_ = row.since;
+    frontier_ = std::max(frontier_, row.session);
+    retired_below_ = std::max(retired_below_, row.retired_below);
+    has_foreign_frontier_ |= !row.stamp.is(here_);
+    if (row.node == node_.number) {
+      has_own_frontier_ = true;
+      same_history |= row.stamp.same_history(here_);
+    }
+  }
+  if (frontier_ == 0) table_.report_missing_mark();
+
+  frontier_ = std::max(frontier_, node_.first_session());
+  if (!node_.is_numbered()) step_over_numbered_ranges();
+  if (has_own_frontier_ && !same_history) frontier_ += kSkippedAfterPromotion;
+  frontier_ = std::min(frontier_, node_.end_session());
+}
+
+// A transaction may have drawn under a number and then rolled the number back.
+void SessionTable::step_over_numbered_ranges() {
+  for (std::uint64_t before = 0; before != frontier_;) {
+    before = frontier_;
+    for (const Entry& entry : entries()) {
+      if (entry.row.state == State::kFrontier &&
+          Node{entry.row.node}.first_session() <= frontier_) {
+        frontier_ = std::max(frontier_, entry.row.session);
+      }
+    }
+  }
+}
+
+bool SessionTable::is_live(std::uint64_t session) const {
+  return session >= std::max(retired_below_, node_.first_session()) && session < frontier_;
+}
+
+// A row from another timeline or database may have been claimed there.
+bool SessionTable::is_parked(const SessionRow& row) const {
+  return row.state == State::kParked && row.stamp.is(here_) && is_live(row.session);
+}
+
+std::uint64_t SessionTable::fresh_session() const {
+  if (frontier_ < node_.end_session()) return frontier_;
+  if (!node_.is_numbered()) {
+    ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+            errmsg("all sessions of this database are used up"));
+  }
+  ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+          errmsg("all sessions of node %d are used up", node_.number),
+          errhint("Give the database a higher, unused number with idgen_set_node."));
+  pg_unreachable();
+}
+
+XLogRecPtr SessionTable::move_frontier(std::uint64_t session, std::uint64_t retired_below) {
+  if (!has_own_frontier_) {
+    if (!node_.is_numbered()) table_.report_missing_mark();
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("node %d has no frontier", node_.number),
+            errhint("Run idgen_set_node(%d), then idgen_catch_up().", node_.number));
+  }
+  if (session > frontier_) since_ = GetCurrentTimestamp();
+  frontier_ = std::max(frontier_, session);
+  retired_below_ = std::max(retired_below_, retired_below);
+
+  XLogRecPtr lsn = InvalidXLogRecPtr;
+  for (Entry& entry : entries()) {
+    if (!bounds_us(entry.row)) continue;
+    if (entry.row.node == node_.number) {
+      entry.row = {frontier_, 0, retired_below_, since_, here_, node_.number};
+    } else if (entry.row.stamp.is(here_)) {
+      continue;
+    }
+    entry.row.stamp = here_;
+    lsn = table_.overwrite(entry);
+  }
+  return lsn;
+}
+
+XLogRecPtr SessionTable::claim(Entry& parked) {
+  parked.row.state = State::kClaimed;
+  return table_.overwrite(parked);
+}
+
+void SessionTable::ensure_frontier() {
+  if (has_own_frontier_) return;
+  table_.insert_permanently({frontier_, 0, 0, GetCurrentTimestamp(), here_, node_.number});
+}
+
+void SessionTable::park(std::uint64_t session, std::uint64_t next_counter) {
+  table_.insert(
+      {session, next_counter, 0, GetCurrentTimestamp(), here_, node_.number, State::kParked});
+}
+
+std::int64_t SessionTable::remove_dead_rows() {
+  std::int64_t unclaimed = 0;
+  for (const Entry& entry : entries()) {
+    if (entry.row.state == State::kFrontier || is_parked(entry.row)) continue;
+    table_.remove(entry.place);
+    if (entry.row.state == State::kParked) ++unclaimed;
+  }
+  return unclaimed;
+}
+
+}  // namespace idgen

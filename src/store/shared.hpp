@@ -1,0 +1,113 @@
+// The one segment of shared memory, made on first use. All of it may be lost at any time: that
+// only skips ids.
+#pragma once
+
+#include "core/pace.hpp"
+#include "store/server.hpp"
+
+extern "C" {
+#include "datatype/timestamp.h"
+#include "storage/lwlock.h"
+}
+
+namespace idgen {
+
+// Every generator counts through positions; its mark says what they mean.
+using Position = std::uint64_t;
+
+enum class SlotKind : std::uint32_t { kFree, kSession, kSnowflake, kSequence };
+
+struct SlotKey {
+  SlotKind kind = SlotKind::kFree;
+  Oid database = InvalidOid;
+  Oid relation = InvalidOid;  // the sequence, or the table that holds the mark
+  std::uint32_t shape = 0;    // with `variant`, tells apart the generators under one mark
+  std::uint64_t variant = 0;
+
+  friend bool operator==(const SlotKey&, const SlotKey&) = default;
+};
+
+// The positions below `limit` may be handed out once `lsn` is durable.
+struct Grant {
+  Position limit = 0;
+  XLogRecPtr lsn = InvalidXLogRecPtr;
+};
+
+// A sequence's page as idgen left it. Any difference means that someone else has moved it.
+struct SequenceWitness {
+  XLogRecPtr lsn = InvalidXLogRecPtr;
+  std::int64_t last_value = 0;
+  Oid file = InvalidOid;
+  bool is_called = false;
+
+  friend bool operator==(const SequenceWitness&, const SequenceWitness&) = default;
+};
+
+// What a generator has reserved. Changed only by the holder of its mark's lock.
+struct Reservation {
+  Grant earlier;
+  Grant latest;
+  Position refill_at = 0;  // drawing past this reserves the next block
+  std::uint64_t size = 0;
+  std::uint64_t refills = 0;
+
+  // Sessions only.
+  TimestampTz since = 0;
+
+  // Sequences only.
+  SequenceWitness witness;
+  Position drawn_from = 0;
+  std::int64_t refilled_at_micros = 0;
+  bool serial = false;
+
+  // Snowflakes only.
+  Pace pace;
+};
+
+struct Slot {
+  // The next position is ticket + offset. The ticket never returns to an earlier value, whichever
+  // generator has the slot, so a compare-and-swap that was prepared for an earlier block fails.
+  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> ticket{0};
+  std::atomic<std::uint64_t> generation{0};
+  std::atomic<std::uint64_t> waits{0};
+
+  // Under the set's lock.
+  alignas(64) SlotKey key;
+  std::uint64_t offset = 0;
+  std::uint64_t last_used = 0;
+  bool filled = false;
+  Reservation block;
+};
+
+// A key can live in one set only, where it evicts the slot that was used least recently.
+struct SlotSet {
+  LWLock lock;
+  std::uint64_t uses = 0;
+  std::array<Slot, 16> slots;
+};
+
+struct Shared {
+  // Apart, so that a crowd of sequences cannot evict a session.
+  std::array<SlotSet, 128> table_sets;
+  std::array<SlotSet, 512> sequence_sets;
+
+  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> uuid7_stamp{0};
+  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> catalog_commits{0};
+
+  // Random at the start, and changed whenever a snowflake loses its slot: while it stands,
+  // a layout with no slot has drawn nothing.
+  std::atomic<std::uint64_t> memory_id{0};
+  int lock_tranche = 0;
+};
+
+extern Shared* attached_memory;
+Shared& attach_shared_memory();
+
+inline Shared& shared() {
+  return likely(attached_memory != nullptr) ? *attached_memory : attach_shared_memory();
+}
+
+// For shared_preload_libraries, which is optional.
+void request_shared_memory();
+
+}  // namespace idgen

@@ -1,0 +1,117 @@
+#include "store/slots.hpp"
+
+extern "C" {
+#include "common/hashfn.h"
+}
+
+namespace idgen {
+namespace {
+
+std::span<SlotSet> sets_for(SlotKind kind) {
+  if (kind == SlotKind::kSequence) return shared().sequence_sets;
+  return shared().table_sets;
+}
+
+SlotSet& set_for(const SlotKey& key) {
+  static_assert(std::has_unique_object_representations_v<SlotKey>);
+  const std::span<SlotSet> sets = sets_for(key.kind);
+  return sets[hash_bytes(reinterpret_cast<const unsigned char*>(&key), sizeof key) % sets.size()];
+}
+
+Slot* find(SlotSet& set, const SlotKey& key) {
+  auto* found = std::ranges::find(set.slots, key, &Slot::key);
+  return found == set.slots.end() ? nullptr : found;
+}
+
+// A drawer reads the ticket, then the generation, then swaps the ticket. In this order it either
+// swaps before the block is withdrawn, or fails the swap, or sees the new generation.
+std::uint64_t withdraw_block(Slot& slot) {
+  slot.generation.fetch_add(1);
+  return slot.ticket.fetch_add(1) + 1;
+}
+
+void reassign(Slot& slot, const SlotKey& key) {
+  if (slot.key.kind == SlotKind::kSnowflake) shared().memory_id.fetch_add(1);
+  withdraw_block(slot);
+  slot.key = key;
+  slot.filled = false;
+  slot.last_used = 0;
+  slot.block = {};
+  slot.waits = 0;
+}
+
+SlotView view_of(Slot& slot) {
+  return {&slot,       slot.key,  slot.generation, slot.offset, slot.ticket + slot.offset,
+          slot.filled, slot.block};
+}
+
+}  // namespace
+
+SlotView open_slot(const SlotKey& key) {
+  SlotSet& set = set_for(key);
+  LWLockAcquire(&set.lock, LW_EXCLUSIVE);
+  Slot* slot = find(set, key);
+  if (slot == nullptr) {
+    slot = std::ranges::min_element(set.slots, {}, &Slot::last_used);
+    reassign(*slot, key);
+  }
+  slot->last_used = ++set.uses;
+  const SlotView view = view_of(*slot);
+  LWLockRelease(&set.lock);
+  return view;
+}
+
+bool publish_slot(SlotView& view, bool restart) {
+  SlotSet& set = set_for(view.key);
+  Slot& slot = *view.slot;
+  LWLockAcquire(&set.lock, LW_EXCLUSIVE);
+  const bool still_ours = slot.generation == view.generation;
+  if (still_ours) {
+    if (restart) {
+      view.offset = slot.offset = view.cursor - withdraw_block(slot);
+      view.generation = slot.generation;
+    }
+    slot.block = view.block;
+    slot.filled = true;
+  }
+  LWLockRelease(&set.lock);
+  return still_ours;
+}
+
+void drop_slots(Oid table) {
+  for (SlotSet& set : shared().table_sets) {
+    LWLockAcquire(&set.lock, LW_EXCLUSIVE);
+    for (Slot& slot : set.slots) {
+      if (slot.key.database == MyDatabaseId && slot.key.relation == table) reassign(slot, {});
+    }
+    LWLockRelease(&set.lock);
+  }
+}
+
+std::optional<SlotView> peek_slot(const SlotKey& key) {
+  SlotSet& set = set_for(key);
+  std::optional<SlotView> view;
+  LWLockAcquire(&set.lock, LW_SHARED);
+  if (Slot* slot = find(set, key); slot != nullptr && slot->filled) view = view_of(*slot);
+  LWLockRelease(&set.lock);
+  return view;
+}
+
+std::span<SlotView> list_slots(SlotKind kind) {
+  const std::span<SlotSet> sets = sets_for(kind);
+  auto* views =
+      static_cast<SlotView*>(palloc(sets.size() * sets[0].slots.size() * sizeof(SlotView)));
+  std::size_t count = 0;
+  for (SlotSet& set : sets) {
+    LWLockAcquire(&set.lock, LW_SHARED);
+    for (Slot& slot : set.slots) {
+      if (slot.filled && slot.key.kind == kind && slot.key.database == MyDatabaseId) {
+        views[count++] = view_of(slot);
+      }
+    }
+    LWLockRelease(&set.lock);
+  }
+  return {views, count};
+}
+
+}  // namespace idgen

@@ -1,0 +1,63 @@
+// Drawing snowflakes. Each layout has a slot; all share the mark in idgen_catalog.clock.
+#pragma once
+
+#include "core/layout.hpp"
+#include "store/clocks.hpp"
+#include "store/tap.hpp"
+
+namespace idgen {
+
+class SnowflakeTap {
+ public:
+  // The connection's tap for this layout. The reference holds until the next call.
+  static SnowflakeTap& of(const Layout& layout) {
+    for (SnowflakeTap& tap : taps_) {
+      if (likely(tap.layout_ == layout)) return tap;
+    }
+    return replace_oldest(layout);
+  }
+
+  std::int64_t next_id() {
+    const auto place = [this](Position cursor) {
+      // In a burst the ids are ahead of the clock, and its exact reading would change nothing.
+      const bool ahead =
+          last_lead_ms_ > kCoarseLagMs && layout_.time_of(cursor) > coarse_wall_ms() + kCoarseLagMs;
+      if (!ahead) {
+        const std::int64_t now = wall_ms();
+        last_lead_ms_ = layout_.time_of(cursor) - now;
+        cursor = layout_.next_position(cursor, layout_.position_at(now));
+      }
+      return Span{cursor, cursor + 1};
+    };
+    const auto span = tap_.take(place);
+    const Position position =
+        likely(span.has_value()) ? span->first : draw("idgen_snowflake()", Placer(place)).first;
+    return layout_.make_id(position, tap_.node().number_or_zero());
+  }
+
+  // Moves the generator forward, never back, so that it gives only ids above `id`.
+  void advance_past(const char* caller, std::int64_t id);
+
+ private:
+  static SnowflakeTap& replace_oldest(const Layout& layout);
+  Span draw(const char* caller, Placer place);
+
+  static std::array<SnowflakeTap, 8> taps_;
+
+  Layout layout_;
+  Tap tap_;
+  std::int64_t last_lead_ms_ = 0;
+};
+
+// A layout's generator as an onlooker sees it.
+struct SnowflakeState {
+  std::int64_t mark_ms;  // no id of any layout bears this time or a later one
+  Position next;         // the lowest position that the next call could get, the clock aside
+  std::optional<SlotView> slot;
+};
+
+SnowflakeState inspect_snowflakes(const Layout& layout);
+std::int64_t snowflake_mark_ms();
+PallocVector<Layout> layouts_in_use();
+
+}  // namespace idgen

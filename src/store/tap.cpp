@@ -1,0 +1,69 @@
+#include "store/tap.hpp"
+
+#include "store/durability.hpp"
+
+extern "C" {
+#include "pgstat.h"
+}
+
+namespace idgen {
+namespace {
+
+void reserve(Mark& mark, SlotView& view, Span wanted) {
+  Reservation& block = view.block;
+  const Plan plan = mark.plan(block, view.cursor, wanted);
+  if (plan.limit > block.latest.limit) {
+    block.earlier = block.latest;
+    block.latest = {plan.limit, mark.move_to(plan.limit, block)};
+    ++block.refills;
+    if (wanted.end <= block.earlier.limit) flush_in_background(block.latest.lsn);
+  }
+  block.refill_at = plan.refill_at;
+}
+
+}  // namespace
+
+std::uint64_t Tap::prepare(const char* caller, NodeNeed need) {
+  version_ = 0;
+  CHECK_FOR_INTERRUPTS();
+  require_writable(caller);
+  const std::uint64_t version = catalog_version();
+  node_ = require_node(caller, need);
+  return version;
+}
+
+std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
+  SlotView view = open_slot(mark.key());
+  Reservation& block = view.block;
+  const bool restart = !view.filled || !mark.vouches_for(view);
+  if (restart) {
+    view.cursor = mark.restart(block);
+    block.earlier = block.latest = {view.cursor, InvalidXLogRecPtr};
+    block.refill_at = view.cursor;
+  }
+
+  const Span wanted = place(view.cursor);
+  const Position allowance = mark.allowance(block, wanted);
+  const bool too_early = wanted.end > allowance;
+  if (!too_early && wanted.end > block.refill_at) reserve(mark, view, wanted);
+
+  // The span is taken before the wait, so that callers share one flush and none starves.
+  std::optional<Span> span;
+  if (publish_slot(view, restart)) {
+    slot_ = view.slot;
+    generation_ = view.generation;
+    offset_ = view.offset;
+    span = take_below(std::min(block.latest.limit, allowance), place);
+  }
+  mark.release();
+  if (too_early && !span) nap(1, PG_WAIT_EXTENSION);
+  if (!span) return std::nullopt;
+
+  const Grant& grant = span->end <= block.earlier.limit ? block.earlier : block.latest;
+  if (await_durable(grant.lsn) && slot_->generation == generation_) ++slot_->waits;
+  limit_ = std::min({grant.limit, block.refill_at, allowance});
+  commit_level_ = std::max<int>(synchronous_commit, SYNCHRONOUS_COMMIT_LOCAL_FLUSH);
+  return span;
+}
+
+}  // namespace idgen
