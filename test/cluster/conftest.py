@@ -1,0 +1,75 @@
+"""Fixtures. IDGEN_BINDIR names the server to test: scripts/stage prints one."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import pytest
+from psycopg import sql
+
+from harness import Cluster, Connection, Database, Settings
+
+# The harness gives libpq all it needs; anything inherited could lead it to another server.
+for variable in [name for name in os.environ if name.startswith("PG") and name != "PG_CONFIG"]:
+    del os.environ[variable]
+
+
+@pytest.fixture(scope="session")
+def bindir() -> Path:
+    if "IDGEN_BINDIR" not in os.environ:
+        pytest.exit("set IDGEN_BINDIR to what scripts/stage prints, or run scripts/test")
+    return Path(os.environ["IDGEN_BINDIR"])
+
+
+@pytest.fixture(scope="session")
+def shared_cluster(bindir: Path) -> Iterator[Cluster]:
+    """One for each worker. A test must not stop it or change its settings."""
+    with Cluster(bindir) as cluster:
+        cluster.start()
+        yield cluster
+
+
+@pytest.fixture
+def make_database(shared_cluster: Cluster) -> Iterator[Callable[..., Database]]:
+    """Makes databases on the shared cluster; takes the arguments of Cluster.create_database."""
+    made: list[Database] = []
+
+    def make(name: str | None = None, *, extension: bool = True) -> Database:
+        made.append(shared_cluster.create_database(name, extension=extension))
+        return made[-1]
+
+    yield make
+    for database in made:
+        shared_cluster.admin.execute(sql.SQL("DROP DATABASE IF EXISTS {} WITH (FORCE)").format(
+            sql.Identifier(database.name)))
+
+
+@pytest.fixture
+def database(make_database: Callable[..., Database]) -> Database:
+    """A fresh database with the extension."""
+    return make_database()
+
+
+@pytest.fixture
+def connection(database: Database) -> Iterator[Connection]:
+    opened = database.connect()
+    yield opened
+    opened.close()
+
+
+@pytest.fixture
+def make_cluster(bindir: Path) -> Iterator[Callable[..., Cluster]]:
+    """Makes clusters of the test's own; takes the arguments of Cluster, and `start`."""
+    with ExitStack() as clusters:
+        def make(settings: Settings | None = None, *, bindir: Path = bindir, start: bool = True,
+                 **options: Any) -> Cluster:
+            cluster = clusters.enter_context(Cluster(bindir, settings, **options))
+            # pytest shows this only when the test has failed.
+            clusters.callback(lambda: print(cluster.log()[-4000:]))
+            if start:
+                cluster.start()
+            return cluster
+
+        yield make

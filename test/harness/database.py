@@ -1,0 +1,64 @@
+"""Connections to one database."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import psycopg
+from psycopg.abc import Params, Query
+from psycopg.conninfo import make_conninfo
+
+if TYPE_CHECKING:
+    from .cluster import Cluster
+
+Row = tuple[Any, ...]
+
+
+class Connection(psycopg.Connection[Row]):
+    def rows(self, query: Query, params: Params | None = None) -> list[Row]:
+        return self.execute(query, params).fetchall()
+
+    def row(self, query: Query, params: Params | None = None) -> Row:
+        (only,) = self.rows(query, params)
+        return only
+
+    def column(self, query: Query, params: Params | None = None) -> list[Any]:
+        return [only for (only,) in self.rows(query, params)]
+
+    def value(self, query: Query, params: Params | None = None) -> Any:
+        (only,) = self.row(query, params)
+        return only
+
+
+@dataclass(frozen=True)
+class Database:
+    """Each query method uses a connection of its own, so it works across restarts."""
+
+    cluster: "Cluster"
+    name: str
+
+    @property
+    def conninfo(self) -> str:
+        return make_conninfo(host=str(self.cluster.folder), port=self.cluster.port,
+                             user="postgres", dbname=self.name)
+
+    def connect(self, **options: Any) -> Connection:
+        """In autocommit mode unless told otherwise. The options are psycopg's and libpq's."""
+        connection = Connection.connect(self.conninfo, **{"autocommit": True, **options})
+        assert isinstance(connection, Connection)
+        return connection
+
+    def execute(self, query: Query, params: Params | None = None) -> None:
+        with self.connect() as connection:
+            connection.execute(query, params)
+
+    def rows(self, query: Query, params: Params | None = None) -> list[Row]:
+        with self.connect() as connection:
+            return connection.rows(query, params)
+
+    def value(self, query: Query, params: Params | None = None) -> Any:
+        with self.connect() as connection:
+            return connection.value(query, params)
+
+    def on(self, cluster: "Cluster") -> "Database":
+        """The database of the same name on a standby or another copy."""
+        return Database(cluster, self.name)
