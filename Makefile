@@ -14,12 +14,17 @@ ISOLATION = $(basename $(notdir $(call in_tree,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
 
 PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/store/fallback
-PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -MMD -MP
+PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
 SHLIB_LINK = -lcrypto
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # PGXS would compile JIT bitcode without the flags above.
 override with_llvm = no
+
+# Only sources are looked for in the tree: objects there may be for another server.
+override VPATH =
+override srcdir = $(ROOT)
+$(foreach pattern,%.cpp %.txt %.control,$(eval vpath $(pattern) $(ROOT)))
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -28,6 +33,7 @@ include $(PGXS)
 # The server may have been built with a compiler that is not on this machine.
 ifeq ($(shell command -v $(firstword $(CXX))),)
 CXX = c++
+override CXXFLAGS := $(filter-out -fexcess-precision=%,$(CXXFLAGS))
 endif
 COMPILER = $(CXX) $(CXXFLAGS)
 
@@ -37,5 +43,10 @@ COMPILER = $(CXX) $(CXXFLAGS)
 
 idgen--1.0.sql: $(SQL_FRAGMENTS) src/api/install_order.txt
 	cat $(SQL_FRAGMENTS) > $@
+
+# The long crash test, on throwaway servers.
+.PHONY: torture
+torture:
+	$(ROOT)/scripts/torture
 
 -include $(OBJS:.o=.d)

@@ -70,8 +70,8 @@ Result<Id> parse_id(std::string_view text) {
   const std::string_view id = ascii::trim(text);
   if (id.size() != kIdLength) {
     return length_problem(text, id, kIdLength,
-                          id.size() < kIdLength ? "too short: the end before 15 characters"
-                                                : "too long: more than 15 characters");
+                          id.size() < kIdLength ? "too few characters (an id has 15)"
+                                                : "too many characters (an id has 15)");
   }
   const auto session = parse_field(text, id.substr(0, kNumberLength));
   if (!session) return session.problem();
@@ -86,7 +86,7 @@ Result<ClassNumber> parse_class(std::string_view text) {
   const std::string_view name = ascii::trim(text);
   if (name.empty()) return Problem{"an empty class"};
   if (name.size() > kClassLength) {
-    return length_problem(text, name, kClassLength, "too long: more than 3 characters");
+    return length_problem(text, name, kClassLength, "too many characters (a class has at most 3)");
   }
   const auto number = parse_field(text, name);
   if (!number) return number.problem();

@@ -47,9 +47,9 @@ TEST(Id, ReadsEverySpelling) {
 
 TEST(Id, RefusalsNameTheCauseAndThePosition) {
   using namespace std::string_view_literals;
-  expect_refused(parse_id, {{"", "too short", 1},
-                            {"#####1#####0cl", "too short", 15},
-                            {"#####1#####0clss", "too long", 16},
+  expect_refused(parse_id, {{"", "too few", 1},
+                            {"#####1#####0cl", "too few", 15},
+                            {"#####1#####0clss", "too many", 16},
                             {"#####1-####0cls", "neither", 7},
                             {"  #####1#####0cl!", "neither", 17},
                             {"#####1 #####0cls", "neither", 7},
@@ -101,7 +101,7 @@ TEST(IdClass, ReadsEverySpelling) {
 TEST(IdClass, RefusalsNameTheCauseAndThePosition) {
   expect_refused(parse_class, {{"", "empty", 0},
                                {"  ", "empty", 0},
-                               {"item", "too long", 4},
+                               {"item", "too many", 4},
                                {"a_b", "neither", 2},
                                {"a b", "neither", 2},
                                {"##", "no digit", 1},

@@ -1,0 +1,47 @@
+\echo Use "CREATE EXTENSION idgen" to load this file. \quit
+
+-- The extension is trusted: this runs as a superuser in a schema that anyone may have prepared.
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- Fails, as it must, if someone made the schema beforehand.
+CREATE SCHEMA idgen_catalog;
+COMMENT ON SCHEMA idgen_catalog IS 'the stored state of idgen';
+GRANT USAGE ON SCHEMA idgen_catalog TO pg_database_owner WITH GRANT OPTION;
+
+-- Grants that the owner passes on are restored as pg_database_owner, which must see the schema.
+DO $$
+DECLARE
+  home pg_namespace;
+  installer oid;
+  initial pg_init_privs;
+BEGIN
+  SELECT n.* INTO home FROM pg_namespace n JOIN pg_extension e ON e.extnamespace = n.oid
+   WHERE e.extname = 'idgen';
+  SELECT extowner INTO installer FROM pg_extension WHERE extname = 'idgen';
+  IF has_schema_privilege('pg_database_owner', home.oid, 'USAGE')
+     OR NOT has_schema_privilege(installer, home.oid, 'USAGE') THEN
+    RETURN;
+  END IF;
+  -- A script's GRANT makes the schema's whole list its initial one, which pg_dump then leaves out.
+  -- The schema is not the extension's, so put the record back as it was.
+  SELECT * INTO initial FROM pg_init_privs
+   WHERE classoid = 'pg_namespace'::regclass AND objoid = home.oid;
+  EXECUTE format('GRANT USAGE ON SCHEMA %I TO pg_database_owner', home.nspname);
+  DELETE FROM pg_init_privs WHERE classoid = 'pg_namespace'::regclass AND objoid = home.oid;
+  DELETE FROM pg_shdepend
+   WHERE dbid = (SELECT oid FROM pg_database WHERE datname = current_database())
+     AND classid = 'pg_namespace'::regclass AND objid = home.oid AND deptype = 'i'
+     AND initial.objoid IS NULL;
+  INSERT INTO pg_init_privs SELECT initial.* WHERE initial.objoid IS NOT NULL;
+END $$;
+
+CREATE FUNCTION idgen_catalog.stamp(OUT system_id bigint, OUT database oid, OUT timeline oid)
+  AS 'MODULE_PATHNAME', 'idgen_stamp' LANGUAGE c STABLE;
+COMMENT ON FUNCTION idgen_catalog.stamp() IS
+  'where a row is being written: cluster, database and timeline';
+
+CREATE FUNCTION idgen_catalog.announce() RETURNS trigger
+  AS 'MODULE_PATHNAME', 'idgen_announce' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION idgen_catalog.announce() IS
+  'tells all connections that a restore or a subscription has changed a table';
+

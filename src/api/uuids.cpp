@@ -1,0 +1,57 @@
+// UUIDs, which keep no stored state.
+#include "api/formats.hpp"
+#include "core/uuid.hpp"
+#include "store/clocks.hpp"
+#include "store/random.hpp"
+#include "store/shared.hpp"
+
+extern "C" {
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+}
+
+namespace idgen {
+namespace {
+
+Datum uuid_datum(Uuid id) {
+  auto* result = static_cast<pg_uuid_t*>(palloc(sizeof(pg_uuid_t)));
+  id.store(result->data);
+  return PointerGetDatum(result);
+}
+
+// The clock's stamp, or one more than the last that any connection took.
+std::uint64_t next_stamp() {
+  const timespec now = read_clock(CLOCK_REALTIME);
+  const std::uint64_t clock = uuid7_stamp(now.tv_sec, now.tv_nsec);
+  std::atomic<std::uint64_t>& latest = shared().uuid7_stamp;
+  std::uint64_t last = latest.load(std::memory_order_relaxed);
+  while (!latest.compare_exchange_weak(last, std::max(clock, last + 1))) {
+  }
+  return std::max(clock, last + 1);
+}
+
+}  // namespace
+
+IDGEN_FUNCTION(idgen_uuid4) {
+  return uuid_datum(Uuid{random_word(), random_word()}.with_version(4));
+}
+
+IDGEN_FUNCTION(idgen_uuid7) { return uuid_datum(make_uuid7(next_stamp(), random_word())); }
+
+IDGEN_FUNCTION(idgen_uuid7_time) {
+  const auto time = uuid7_unix_ms(Uuid::load(PG_GETARG_UUID_P(0)->data));
+  if (!time) PG_RETURN_NULL();
+  return timestamp_datum(*time);
+}
+
+IDGEN_FUNCTION(idgen_uuid7_min) {
+  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
+  if (time < 0 || time > kUuid7MaxMs) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+            errmsg("time \"%s\" is out of range for a version 7 UUID",
+                   timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0))));
+  }
+  return uuid_datum(make_uuid7(static_cast<std::uint64_t>(time) << kUuid7FractionBits, 0));
+}
+
+}  // namespace idgen
