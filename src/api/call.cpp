@@ -49,6 +49,15 @@ void require_length(const char* what, std::string_view text, std::size_t max_byt
           errmsg("%s is too long: %zu bytes, and the limit is %zu", what, text.size(), max_bytes));
 }
 
+// get_fn_expr_arg_stable would also admit a PL/pgSQL variable, which changes between calls.
+bool is_literal_argument(FunctionCallInfo fcinfo, int index) {
+  const ::Node* call = fcinfo->flinfo->fn_expr;
+  if (call == nullptr || !IsA(call, FuncExpr)) return false;
+  const auto* function = reinterpret_cast<const FuncExpr*>(call);
+  return function->funcid == fcinfo->flinfo->fn_oid && index < list_length(function->args) &&
+         IsA(list_nth(function->args, index), Const);
+}
+
 Datum record_datum(FunctionCallInfo fcinfo, std::span<const Datum> values) {
   std::array<bool, 8> nulls{};
   return HeapTupleGetDatum(

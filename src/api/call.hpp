@@ -64,30 +64,36 @@ State& call_site(FunctionCallInfo fcinfo) {
   return *static_cast<State*>(site->fn_extra);
 }
 
-// What `parse` made of a call site's argument, kept until the argument changes.
+bool is_literal_argument(FunctionCallInfo fcinfo, int index);
+
+// What `parse` made of a call site's text argument, kept until the argument changes.
 template <class Value>
 class Parsed {
  public:
-  bool holds(std::string_view text) const {
-    return valid_ && text == std::string_view(text_.data(), length_);
-  }
-
   template <class Parse>
-  Value& get(std::string_view text, const Parse& parse) {
-    if (unlikely(!holds(text))) {
-      valid_ = false;
-      value_ = parse(text);
-      length_ = text.copy(text_.data(), text_.size());
-      valid_ = true;
-    }
+  Value& get(FunctionCallInfo fcinfo, int index, const char* what, const Parse& parse) {
+    if (unlikely(!literal_)) refresh(fcinfo, index, what, parse);
     return value_;
   }
 
  private:
+  template <class Parse>
+  pg_noinline void refresh(FunctionCallInfo fcinfo, int index, const char* what,
+                           const Parse& parse) {
+    const std::string_view text = text_argument(fcinfo, index, what);
+    if (valid_ && text == std::string_view(text_.data(), length_)) return;
+    valid_ = false;
+    value_ = parse(text);
+    length_ = text.copy(text_.data(), text_.size());
+    valid_ = length_ == text.size();
+    literal_ = is_literal_argument(fcinfo, index);
+  }
+
+  bool literal_ = false;
   bool valid_ = false;
+  Value value_{};
   std::size_t length_ = 0;
   std::array<char, 256> text_;
-  Value value_{};
 };
 
 // The result of a function with OUT parameters.

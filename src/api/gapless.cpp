@@ -42,9 +42,8 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_ind
   auto& site = call_site<Site>(fcinfo);
   const std::string_view series = text_argument(fcinfo, 0, "series");
   require_length("series name", series, kMaxSeriesName);
-  SerialFormat& format =
-      site.format.get(text_argument(fcinfo, format_index, "format"), read_format);
-  const pg_tz* zone = site.zone.get(text_argument(fcinfo, format_index + 1, "zone"), read_zone);
+  SerialFormat& format = site.format.get(fcinfo, format_index, "format", read_format);
+  const pg_tz* zone = site.zone.get(fcinfo, format_index + 1, "zone", read_zone);
   const TimestampTz at = DatumGetTimestampTz(required_argument(fcinfo, format_index + 2, "at"));
   require_writable(caller);
   return {series, &format, period_at(unix_ms_of(at), zone, format.period_length()),

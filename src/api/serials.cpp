@@ -14,15 +14,14 @@ class SerialSite {
  public:
   // Reads the format and the zone, which follow it, and the clock.
   void begin_call(FunctionCallInfo fcinfo, int format_index) {
-    format_ = &parsed_format_.get(text_argument(fcinfo, format_index, "format"), [this](auto text) {
+    format_ = &parsed_format_.get(fcinfo, format_index, "format", [this](auto text) {
       second_ms_ = stamped_period_ = -1;
       return read_format(text);
     });
-    const pg_tz* zone =
-        zone_.get(text_argument(fcinfo, format_index + 1, "zone"), [this](auto name) {
-          second_ms_ = -1;
-          return read_zone(name);
-        });
+    const pg_tz* zone = zone_.get(fcinfo, format_index + 1, "zone", [this](auto name) {
+      second_ms_ = -1;
+      return read_zone(name);
+    });
 
     // Periods turn on a whole second, so within one the coarse clock is enough.
     const std::int64_t into_second = coarse_wall_ms() - second_ms_;

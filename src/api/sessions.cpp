@@ -10,8 +10,8 @@ extern "C" {
 namespace idgen {
 
 IDGEN_FUNCTION(idgen_next) {
-  const std::string_view name = text_argument(fcinfo, 0, "class");
-  const ClassNumber number = call_site<Parsed<ClassNumber>>(fcinfo).get(name, read_class);
+  const ClassNumber number =
+      call_site<Parsed<ClassNumber>>(fcinfo).get(fcinfo, 0, "class", read_class);
   return id_datum({draw_ordinal(), number});
 }
 

@@ -11,7 +11,7 @@ namespace idgen {
 namespace {
 
 const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
-  return call_site<Parsed<Layout>>(fcinfo).get(text_argument(fcinfo, index, "layout"), read_layout);
+  return call_site<Parsed<Layout>>(fcinfo).get(fcinfo, index, "layout", read_layout);
 }
 
 Position position_argument(FunctionCallInfo fcinfo, const Layout& layout) {

@@ -11,6 +11,12 @@ namespace {
 
 constexpr std::uint64_t kRounds = 10;
 
+using Words = std::uint64_t __attribute__((vector_size(16)));
+
+std::uint64_t remainder(std::uint64_t value, std::uint64_t size) {
+  return (size & (size - 1)) == 0 ? value & (size - 1) : value % size;
+}
+
 const EVP_CIPHER* cipher_for(std::size_t key_length) {
   if (key_length == 16) return EVP_aes_128_ecb();
   return key_length == 24 ? EVP_aes_192_ecb() : EVP_aes_256_ecb();
@@ -58,7 +64,7 @@ std::optional<Ff1Halves> Ff1::apply(Ff1Direction direction, const Ff1Domain& dom
   const auto half_bytes = static_cast<std::size_t>(std::bit_width(domain.right_size - 1) + 7) / 8;
   Block header;
   if (!absorb_header(domain, tweak, half_bytes + 1, header)) return std::nullopt;
-  const std::uint64_t header_tail = load_big_endian(&header[8]);
+  const auto header_words = std::bit_cast<Words>(header);
 
   // Even rounds change the left half and odd ones the right, which spares the standard's swap.
   std::array halves{value.left, value.right};
@@ -69,13 +75,17 @@ std::optional<Ff1Halves> Ff1::apply(Ff1Direction direction, const Ff1Domain& dom
     std::uint64_t& half = halves[round % 2];
     const std::uint64_t size = sizes[round % 2];
 
-    Block block = header;
-    store_big_endian(&block[8], header_tail ^ halves[1 - round % 2]);
-    block[block.size() - 1 - half_bytes] ^= static_cast<std::uint8_t>(round);
+    // Stored as one vector: AES would stall on loading a block that was written in pieces.
+    const std::uint64_t round_high = half_bytes == 8 ? round : 0;
+    const std::uint64_t round_low = half_bytes == 8 ? 0 : round << 8 * half_bytes;
+    const Words words = header_words ^ Words {
+      swap_if_little_endian(round_high), swap_if_little_endian(round_low | halves[1 - round % 2])
+    };
+    auto block = std::bit_cast<Block>(words);
     if (!encrypt(block)) return std::nullopt;
 
     // The standard reads 8 bytes of the result for halves of up to 4, and 12 above that.
-    std::uint64_t offset = load_big_endian(block.data()) % size;
+    std::uint64_t offset = remainder(load_big_endian(block.data()), size);
     if (half_bytes > 4) {
       const __uint128_t wide = __uint128_t{offset} << 32 | load_big_endian(&block[8]) >> 32;
       offset = static_cast<std::uint64_t>(wide % size);
