@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# Sourced by the other scripts.
+set -euo pipefail
+umask 022
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+
+# Outside the checkout, because root's servers run as a user who may be unable to read it.
+if ((EUID == 0)); then
+    cache=${IDGEN_CACHE:-/var/cache/idgen}
+else
+    cache=${IDGEN_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/idgen}
+fi
+builds=$cache/checkout-$(cksum <<<"$root" | cut -d' ' -f1)
+
+step() {
+    printf '\n== %s (at %d s)\n' "$*" "$SECONDS" >&2
+}
+
+# The major version of the newest server that Debian's packages have installed, if any.
+debian_version() {
+    { compgen -G '/usr/lib/postgresql/*/bin/postgres' || true; } | cut -d/ -f5 | sort -V | tail -n 1
+}
+
+pg_config_path() {
+    command -v "${PG_CONFIG:-/usr/lib/postgresql/$(debian_version)/bin/pg_config}" ||
+        command -v "${PG_CONFIG:-pg_config}" ||
+        { echo "pg_config was not found: set PG_CONFIG" >&2 && false; }
+}
+
+# Where the server that PG_CONFIG names is staged.
+stage_folder() {
+    echo "$builds/server-$(pg_config_path | cksum | cut -d' ' -f1)"
+}
+
+# Sets make_extension to the make command for the build folder of stage $1. Only sources are
+# looked for in the checkout: objects there may be for another server.
+set_make_extension() {
+    # shellcheck disable=SC2034
+    make_extension=(make -s -C "$1/build" -f "$root/Makefile" PG_CONFIG="$(pg_config_path)"
+        VPATH= srcdir="$root" --eval="vpath %.cpp $root" --eval="vpath %.txt $root"
+        --eval="vpath %.control $root")
+}
+
+# configure NAME OPTION...: a CMake build folder in $builds.
+configure() {
+    cmake --log-level=WARNING -S "$root" -B "$builds/$1" -DPG_CONFIG="$(pg_config_path)" "${@:2}"
+}
+
+# build NAME TARGET...
+build() {
+    cmake --build "$builds/$1" --parallel "$(nproc)" --target "${@:2}" -- -s
+}
