@@ -2,6 +2,7 @@
 #include <atomic>
 #include <forward_list>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 
@@ -74,12 +75,16 @@ class LeaseHolder {
   [[gnu::cold, gnu::noinline]] void renew_if_used_up() {
     const Deadline deadline = deadline_after(settings_.options.timeout);
     const std::lock_guard lock(mutex_);
+    std::optional<Error> outage;
     for (Backoff backoff; leases_.front().next_counter >= kCountersPerSession;) {
       try {
         renew(deadline);
       } catch (const Error& error) {
+        if (!error.is_transient()) throw;
+        // An attempt that the deadline cut short says less than the one before it.
+        if (!outage || Clock::now() < deadline) outage = error;
         const auto pause = backoff.next_pause();
-        if (!error.is_transient() || Clock::now() + pause >= deadline) throw;
+        if (Clock::now() + pause >= deadline) throw Error(*outage);
         std::this_thread::sleep_for(pause);
       }
     }

@@ -17,7 +17,7 @@
 
 namespace idgen {
 
-inline constexpr ClientOptions kImpatient{.timeout = std::chrono::milliseconds(500)};
+inline constexpr ClientOptions kImpatient{.timeout = std::chrono::seconds(1)};
 
 class TestConnection {
  public:

@@ -60,7 +60,7 @@ TEST_F(HighLow, NeedsTheServerOnlyAtTheEndOfASession) {
   begin_outage();
   ids.next(cls);
   EXPECT_EQ(to_string(ids.next(cls)), "#####1zzzzzzcls");
-  EXPECT_EQ(sqlstate_of([&] { ids.next(cls); }).substr(0, 2), "08");
+  EXPECT_EQ(sqlstate_of([&] { ids.next(cls); }), "08001");
   end_outage();
   EXPECT_EQ(to_string(ids.next(cls)), "#####2#####0cls");
 }

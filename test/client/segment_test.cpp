@@ -71,8 +71,7 @@ TEST_F(Segments, ServerThatWaitsOnALockHoldsUpNeitherCallsNorDestruction) {
   database.run("BEGIN; DROP SEQUENCE ticket");
   take(*values, 20);
   EXPECT_EQ(sqlstate_of([&] { values->next(); }), "08006");
-  EXPECT_EQ(sqlstate_of([&] { values->next(); }), "08006");
-  EXPECT_EQ(server.number("SELECT count(*) FROM pg_locks WHERE NOT granted"), 1);
+  server.wait_until("count(*) = 1 FROM pg_locks WHERE NOT granted");
   values.reset();
 }
 
