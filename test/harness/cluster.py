@@ -23,6 +23,7 @@ _DEFAULTS: Settings = {
     "fsync": "off", "shared_buffers": "32MB", "timezone": "UTC", "jit": "off",
     "wal_retrieve_retry_interval": "50ms",
 }
+_ADDRESS_SETTINGS = ("listen_addresses", "unix_socket_directories", "port")
 _STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
 
 
@@ -77,6 +78,11 @@ class Cluster:
     def version(self) -> int:
         return int((self.data / "PG_VERSION").read_text())
 
+    @property
+    def pid(self) -> int:
+        assert self._postmaster, "the cluster is not running"
+        return self._postmaster.pid
+
     def log(self) -> str:
         return self._log.read_text(errors="replace") if self._log.exists() else ""
 
@@ -126,12 +132,14 @@ class Cluster:
 
     def remove(self) -> None:
         with self._copies:
-            if self._killed and self.data.exists():
-                # Only a new postmaster frees the shared memory that a killed one left.
-                with suppress(RuntimeError):
-                    self.start()
-            self.stop("immediate")
-            shutil.rmtree(self.folder, ignore_errors=True)
+            self.remove_without_copies()
+
+    def remove_without_copies(self) -> None:
+        self.stop("immediate")
+        if self._killed and self.data.exists():
+            # Only a new server frees the shared memory that a killed one left.
+            self.run_as_server("postgres", "--single", "-D", self.data, check=False)
+        shutil.rmtree(self.folder, ignore_errors=True)
 
     def create_database(self, name: str | None = None, *, extension: bool = True) -> Database:
         database = Database(self, name or f"test_{next(self._database_numbers)}")
@@ -142,8 +150,10 @@ class Cluster:
 
     def backup(self, settings: Settings | None = None) -> "Cluster":
         """A stopped cluster made from a base backup of this one."""
-        copy = self._copies.enter_context(Cluster(self.bindir, settings))
-        copy.settings = {**self.settings, "synchronous_standby_names": "", **copy.settings}
+        copy = self._copies.enter_context(Cluster(self.bindir, fake_clock=bool(self._clock)))
+        address = {name: copy.settings[name] for name in _ADDRESS_SETTINGS}
+        copy.settings = {**self.settings, **address, "synchronous_standby_names": "",
+                         **(settings or {})}
         self.run_as_server("pg_basebackup", "--checkpoint=fast", "--no-sync", "--no-manifest",
                            "--pgdata", copy.data)
         return copy

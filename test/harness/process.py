@@ -8,9 +8,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 # PostgreSQL refuses to run as root.
@@ -70,15 +70,30 @@ def _status(pid: int) -> tuple[str, int]:
     return state, int(parent)
 
 
-def kill_with_children(process: subprocess.Popen[bytes]) -> None:
-    """SIGKILL for all, so that none has the chance to tidy up."""
-    process.send_signal(signal.SIGSTOP)
-    wait_until(lambda: _status(process.pid)[0] in "TZ", "the postmaster to stop forking")
-    pids = [int(name) for name in os.listdir("/proc") if name.isdigit()]
-    children = [pid for pid in pids if _status(pid)[1] == process.pid]
-    for child in children:
+def _send(pids: Sequence[int], number: signal.Signals, until: str = "") -> None:
+    """Signals the processes, and waits for each to be in one of the states `until`."""
+    for pid in pids:
         with suppress(ProcessLookupError):
-            os.kill(child, signal.SIGKILL)
-    wait_until(lambda: all(_status(pid)[0] == "Z" for pid in children), "the backends to die")
-    process.kill()
+            os.kill(pid, number)
+    wait_until(lambda: not until or all(_status(pid)[0] in until for pid in pids), number.name)
+
+
+def children_of(parent: int) -> list[int]:
+    pids = (int(name) for name in os.listdir("/proc") if name.isdigit())
+    return [pid for pid in pids if _status(pid)[1] == parent]
+
+
+@contextmanager
+def frozen(pids: Sequence[int]) -> Iterator[None]:
+    try:
+        _send(pids, signal.SIGSTOP, until="TZ")
+        yield
+    finally:
+        _send(pids, signal.SIGCONT)
+
+
+def kill_with_children(process: subprocess.Popen[bytes]) -> None:
+    """SIGKILL for all. They are stopped first, so that none tidies up after another."""
+    with frozen([process.pid]), frozen(children := children_of(process.pid)):
+        _send([*children, process.pid], signal.SIGKILL, until="Z")
     process.wait()
