@@ -34,6 +34,7 @@ struct Id {
   constexpr std::uint64_t counter() const { return ordinal % kCountersPerSession; }
   constexpr int node() const { return static_cast<int>(session() / kSessionsPerNode); }
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 mistakes the generated "< 0".
   friend constexpr auto operator<=>(const Id&, const Id&) = default;
 };
 
