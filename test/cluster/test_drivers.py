@@ -10,6 +10,8 @@ from harness import Cluster, Connection, wait_until
 from harness.process import spawn
 from pages import ROOT, blocks, matches, section
 
+pytestmark = pytest.mark.any_version
+
 PAGE = (ROOT / "docs/drivers.md").read_text()
 JAVA = ["java", "-cp", "/usr/share/java/postgresql.jar"]
 # Debian's node-pg: installed, or else unpacked by scripts/unpack-node-pg.
@@ -131,7 +133,7 @@ def test_values_increase_through_pgbouncer(shop, pooled):
             pass
         backends, *generators = zip(*(client.row("""
             SELECT pg_backend_pid(), idgen_next('cls'), idgen_incr('counter'), idgen_snowflake(),
-                   idgen_uuid7(), idgen_serial('serial', '{YYYY}{0000}'), idgen_gapless('g', '{000}')
+                   idgen_uuid7(), idgen_serial('serial', '{YYYY}{000}'), idgen_gapless('g', '{000}')
             """) for _ in range(200)))
     assert len(set(backends)) > 1
     for values in generators:
