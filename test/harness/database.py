@@ -14,7 +14,7 @@ Row = tuple[Any, ...]
 
 
 class Connection(psycopg.Connection[Row]):
-    def rows(self, query: Query, params: Params | None = None) -> list[Row]:
+    def rows(self, query: Query, params: Params | None = None) -> list[Any]:
         return self.execute(query, params).fetchall()
 
     def row(self, query: Query, params: Params | None = None) -> Row:
@@ -41,9 +41,9 @@ class Database:
         return make_conninfo(host=str(self.cluster.folder), port=self.cluster.port,
                              user="postgres", dbname=self.name)
 
-    def connect(self, **options: Any) -> Connection:
-        """In autocommit mode unless told otherwise. The options are psycopg's and libpq's."""
-        connection = Connection.connect(self.conninfo, **{"autocommit": True, **options})
+    def connect(self, *, autocommit: bool = True, **options: Any) -> Connection:
+        """The options are psycopg's and libpq's."""
+        connection = Connection.connect(self.conninfo, autocommit=autocommit, **options)
         assert isinstance(connection, Connection)
         return connection
 
@@ -51,7 +51,7 @@ class Database:
         with self.connect() as connection:
             connection.execute(query, params)
 
-    def rows(self, query: Query, params: Params | None = None) -> list[Row]:
+    def rows(self, query: Query, params: Params | None = None) -> list[Any]:
         with self.connect() as connection:
             return connection.rows(query, params)
 

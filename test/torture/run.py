@@ -1,0 +1,108 @@
+"""One run: clients, a schedule of faults, and the verdicts."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from harness import Cluster, wait_until
+
+from .checker import Verdict, check_draws, check_gapless
+from .client import TASKS, Client, Ledger
+from .servers import FAULTS, SETTINGS, Servers
+from .sources import CONTROL, SOURCES
+
+_MIXED_CLIENTS = 4
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdicts: dict[str, Verdict]
+    control: Verdict
+    faults: Counter[str]
+    lost_wal_bytes: int
+
+    @property
+    def complaints(self) -> list[str]:
+        found = [f"{space} broke the promise" if verdict.values else f"{space} gave nothing"
+                 for space, verdict in self.verdicts.items()
+                 if not (verdict.values and verdict.is_clean)]
+        return found if self.control.repeats else [*found, f"{CONTROL} was not caught repeating"]
+
+
+class _Progress:
+    def __init__(self, ledger: Ledger, clients: Sequence[Future[None]]) -> None:
+        self._ledger = ledger
+        self._clients = clients
+        self._batches = 0
+        self.values = 0
+
+    def await_values(self, target: int) -> None:
+        """Also waits for every space to give something new, so that a stalled one is noticed."""
+        self._count_new()
+        silent = {source.space for source in SOURCES}
+
+        def is_reached() -> bool:
+            silent.difference_update(self._count_new())
+            return not silent and self.values >= target
+
+        wait_until(is_reached, "every generator to give its values")
+
+    def _count_new(self) -> set[str]:
+        for client in self._clients:
+            if client.done():
+                client.result()
+        new = self._ledger.draws[self._batches:]
+        self._batches += len(new)
+        self.values += sum(len(batch.values) for space, batch in new if space != CONTROL)
+        return {space for space, _ in new}
+
+
+def _schedule(seed: int) -> Iterator[Callable[[Servers], None]]:
+    """Shuffled rounds of all the faults, so that a short run misses none."""
+    shuffler = random.Random(seed)
+    while True:
+        yield from shuffler.sample(FAULTS, len(FAULTS))
+
+
+def _judge(ledger: Ledger) -> dict[str, Verdict]:
+    verdicts = {
+        space: check_draws([batch for origin, batch in ledger.draws if origin == space])
+        for space in dict.fromkeys(source.space for source in SOURCES)}
+    stored = ledger.database.rows("SELECT series, number FROM invoice")
+    return {**verdicts, "idgen_gapless": check_gapless(ledger.invoices, stored)}
+
+
+def torture(bindir: Path, *, values: int, faults: int, seed: int,
+            report: Callable[[str], None] = print) -> Outcome:
+    """Goes on until idgen has given `values` values, with the faults spread among them."""
+    schedule = list(islice(_schedule(seed), faults))
+    # A client for each task, so that one that waits holds up no other, and some that mix them.
+    duties = [[task] for task in TASKS] + [TASKS] * _MIXED_CLIENTS
+    # The cluster goes first on the way out, which frees any client that waits on it.
+    with ThreadPoolExecutor(len(duties)) as pool, \
+            Cluster(bindir, SETTINGS, fake_clock=True) as first_primary:
+        first_primary.start()
+        servers = Servers(first_primary, f"{seed} servers")
+        ledger = servers.ledger
+        try:
+            clients = [pool.submit(Client(ledger, f"{seed} {number}").run, tasks)
+                       for number, tasks in enumerate(duties)]
+            progress = _Progress(ledger, clients)
+            for number, fault in enumerate(schedule, 1):
+                progress.await_values(values * number // (faults + 1))
+                report(f"{progress.values:>13,} values; fault {number}: {fault.__name__}")
+                fault(servers)
+            progress.await_values(values)
+        finally:
+            ledger.finished.set()
+            servers.check_logs()
+        for client in clients:
+            client.result()
+        verdicts = _judge(ledger)
+    control = verdicts.pop(CONTROL)
+    return Outcome(verdicts, control, Counter(fault.__name__ for fault in schedule),
+                   servers.lost_wal_bytes)

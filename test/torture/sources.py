@@ -1,0 +1,73 @@
+"""What the clients draw from."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from psycopg import sql
+
+SLOW_SEQUENCES = 200
+COUNTERS_PER_SESSION = 36**6
+CONTROL = "nextval"
+
+SCHEMA = f"""
+    CREATE SEQUENCE counter;
+    CREATE SEQUENCE hourly;
+    CREATE SEQUENCE control;
+    CREATE TABLE invoice (series text, number bigint);
+    DO $$ BEGIN
+        FOR n IN 1..{SLOW_SEQUENCES} LOOP
+            EXECUTE format('CREATE SEQUENCE %I START %s INCREMENT {SLOW_SEQUENCES}',
+                           'slow_' || n, n);
+        END LOOP;
+    END $$"""
+
+
+class Order(Enum):
+    ALWAYS = auto()
+    UNTIL_RESTART = auto()
+    NONE = auto()
+
+
+@dataclass(frozen=True)
+class Source:
+    space: str  # sources of one space must not repeat each other
+    rows: str  # a query for %(count)s values
+    largest_batch: int
+    order: Order = Order.ALWAYS
+    to_bytes: str = "int8send(value)"
+    dtype: str = ">i8"
+
+    @property
+    def query(self) -> sql.Composed:
+        """One binary string for a batch, because Python cannot afford an object for each value."""
+        return sql.SQL("SELECT string_agg({}, '') FROM ({} OFFSET 0) drawn (value)").format(
+            sql.SQL(self.to_bytes), sql.SQL(self.rows))
+
+
+def _calls(call: str) -> str:
+    return f"SELECT {call} FROM generate_series(1, %(count)s)"
+
+
+HIGH_LOW = "idgen_next, idgen_lease"
+_COUNTER = "idgen_incr, idgen_segment"
+
+# Reading a faked clock is slow, so those that read one have smaller batches.
+SOURCES = [
+    Source(HIGH_LOW, _calls("idgen_next('cls')"), 30_000, to_bytes=(
+        f"int8send(idgen_session(value) * {COUNTERS_PER_SESSION} + idgen_counter(value))")),
+    Source(_COUNTER, _calls("idgen_incr('counter')"), 30_000),
+    Source(_COUNTER, "SELECT generate_series(first, last) FROM idgen_segment('counter', %(count)s)",
+           1000),
+    # Each is drawn so seldom that its blocks stay tiny and nearly every value is a reservation.
+    Source("idgen_incr, slow", _calls(
+        f"idgen_incr(('slow_' || ceil((1 - random()) * {SLOW_SEQUENCES}))::regclass)"), 3,
+        Order.NONE),
+    Source("idgen_serial", _calls("idgen_serial('hourly', '{YYYYMMDDHH24}{000000000}')::bigint"),
+           3000),
+    Source("idgen_snowflake", _calls("idgen_snowflake()"), 3000),
+    Source("idgen_snowflake, js53", _calls("idgen_snowflake('js53')"), 300),
+    Source("idgen_uuid7", _calls("idgen_uuid7()"), 1000, Order.UNTIL_RESTART,
+           "uuid_send(value)", "S16"),
+    Source("idgen_uuid4", _calls("idgen_uuid4()"), 1000, Order.NONE, "uuid_send(value)", "S16"),
+    Source(CONTROL, _calls("nextval('control')"), 10_000),
+]
