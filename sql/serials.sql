@@ -1,0 +1,52 @@
+\a\t
+-- The clock cannot be moved from here: test/cluster/test_clock.py covers the change of period.
+CREATE SEQUENCE orders;
+CREATE SEQUENCE yearly;
+CREATE SEQUENCE stepped INCREMENT 2;
+CREATE SEQUENCE narrow AS integer;
+CREATE SEQUENCE cycling CYCLE;
+SELECT outcomes($$
+  idgen_serial(NULL, '{0}')
+  idgen_serial('orders', NULL)
+  idgen_serial('orders', '{0}', NULL)
+  idgen_serial('orders', 'no counter')
+  idgen_serial('orders', '{YYYY}{0}', 'Mars/Olympus')
+  idgen_serial('orders', '{0}', '')
+  idgen_serial('sample', '{0}')
+  idgen_serial('stepped', '{0}')
+  idgen_serial('narrow', '{0}')
+  idgen_serial('cycling', '{0}')
+  idgen_serial_set('orders', -1, '{0}')
+  idgen_serial_set('orders', NULL, '{0}')
+  idgen_serial_set('orders', 1000000000, '{0}')
+  idgen_serial('orders', 'A{000}')
+  idgen_serial('orders', 'B{node}-{0}')
+  idgen_serial_set('orders', 998, '{000}')
+  idgen_serial('orders', '{000}')
+  idgen_serial('orders', '{000}')
+  idgen_serial_set('orders', 5, '{000}')
+  idgen_serial('orders', '{YYYY}{000}')
+  idgen_serial_set('orders', 5, '{YYYY}{000}')
+  idgen_serial('orders', '{000}')
+  idgen_serial_set('orders', 999999998, '{000}')
+  idgen_serial('orders', '{000}')
+  idgen_serial('orders', '{000}')
+  currval('orders')
+$$);
+
+-- A sequence keeps its length of period
+SELECT idgen_serial('yearly', '{YYYY}-{00}') = to_char(now() AT TIME ZONE 'UTC', 'YYYY-01');
+SELECT left(outcome(format('idgen_serial(''yearly'', %L)', other)), 5)
+FROM unnest(ARRAY['{0}', '{YYYYMM}{0}', '{YYYYMMDD}{0}', '{YYYYMMDDHH24}{0}']) other;
+SELECT substr(idgen_serial('yearly', '{YY}-{00}'), 3);
+
+-- One call site, with a sequence and a format that change from row to row
+ALTER SEQUENCE orders RESTART;
+ALTER SEQUENCE yearly RESTART;
+SELECT idgen_serial(seq::regclass, format)
+FROM (VALUES ('orders', 'a{0}'), ('yearly', 'b{0}'), ('orders', 'c{00}'), ('orders', 'a{0}')) v(seq, format);
+SELECT bool_and(serial = (n + 3)::text)
+FROM (SELECT n, idgen_serial('orders', '{0}') serial FROM generate_series(1, 20000) n) v;
+SELECT setval('orders', 77);
+SELECT idgen_serial('orders', '{0}');
+DROP SEQUENCE orders, yearly, stepped, narrow, cycling;
