@@ -18,7 +18,7 @@ class Connection(psycopg.Connection[Row]):
         return self.execute(query, params).fetchall()
 
     def row(self, query: Query, params: Params | None = None) -> Row:
-        (only,) = self.rows(query, params)
+        (only,) = self.execute(query, params).fetchall()
         return only
 
     def column(self, query: Query, params: Params | None = None) -> list[Any]:
