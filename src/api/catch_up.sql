@@ -1,0 +1,10 @@
+CREATE FUNCTION @extschema@.idgen_catch_up(tbl regclass DEFAULT NULL)
+  RETURNS TABLE (kind text, generator text, old_position bigint, new_position bigint, cause text)
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp SET cursor_tuple_fraction = 1 SET jit = off;
+COMMENT ON FUNCTION @extschema@.idgen_catch_up(regclass) IS
+  'moves generators past this node''s ids in one table or in all, and returns what it moved';
+REVOKE ALL ON FUNCTION @extschema@.idgen_catch_up(regclass) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_catch_up(regclass)
+  TO pg_database_owner WITH GRANT OPTION;
+
