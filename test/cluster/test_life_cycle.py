@@ -1,0 +1,263 @@
+"""Dumps, restores, copies and upgrades of a database that has used every generator."""
+
+import os
+
+import pytest
+from psycopg import errors
+
+from draws import GENERATORS, SEQUENCES, draw, increasing
+from harness import Cluster
+
+TABLE = f"""{SEQUENCES};
+    CREATE TABLE item (
+        id idgen('cls') PRIMARY KEY DEFAULT {GENERATORS["next"]},
+        counted bigint UNIQUE DEFAULT {GENERATORS["incr"]},
+        segment bigint UNIQUE DEFAULT {GENERATORS["segment"]},
+        serial text UNIQUE DEFAULT {GENERATORS["serial"]},
+        flake bigint UNIQUE DEFAULT {GENERATORS["snowflake"]},
+        -- With so few ids a millisecond, this layout runs ahead of the clock.
+        slow bigint UNIQUE DEFAULT idgen_snowflake('epoch=0 tick=8 time=40 node=3 counter=2'),
+        invoice text UNIQUE DEFAULT idgen_gapless('invoice', '{{0000}}'));
+    CREATE INDEX ON item (right(id,3));
+    CREATE VIEW latest AS SELECT max(id) FROM item WHERE id > '#####0#####0##0'"""
+INSERT = "INSERT INTO item DEFAULT VALUES RETURNING *"
+SECRET = b"never-to-be-seen"
+ROWS = 300
+
+
+class History:
+    """Uses every generator in a database, and knows what a copy of it must do."""
+
+    def __init__(self, connection):
+        connection.execute(TABLE)
+        self.last = connection.rows(
+            f"INSERT INTO item SELECT FROM generate_series(1, {ROWS}) RETURNING *")[-1]
+        connection.execute("SELECT idgen_create_key('random'), idgen_create_key('k', %s)", [SECRET])
+        self.masked = connection.value("SELECT idgen_mask(%s, 'random')", [self.last[0]])
+        self.session, _, self.token = connection.row("SELECT * FROM idgen_lease()")
+        self.parked = connection.value(
+            "SELECT session FROM idgen_lease() WHERE idgen_release(token, 7)")
+
+    def check(self, copy):
+        row = copy.row(INSERT)
+        assert all(new > old for new, old in zip(row, self.last))
+        assert int(row[-1]) == ROWS + 1
+        assert copy.value("SELECT idgen_session(%s)", [row[0]]) > self.parked
+        assert copy.value("SELECT idgen_unmask(%s, 'random')", [self.masked]) == self.last[0]
+        assert copy.value("SELECT count(*) FROM item WHERE right(id,3) = 'cls'") == ROWS + 1
+        assert copy.value("SELECT count(*) FROM idgen_sessions WHERE state = 'frontier'") == 1
+        # The original may lease these again, so the copy must not.
+        copy.execute("SELECT idgen_release(%s, 7)", [self.token])
+        assert copy.value("SELECT session FROM idgen_lease()") > self.parked
+
+
+def restore(source, target, *options, user="postgres", dump_options=()):
+    """With pg_restore if there are options for it, and else with psql."""
+    file = source.cluster.folder / f"{source.name}.dump"
+    source.cluster.run("pg_dump", "-U", user, "-f", file, "-Fc" if options else "-Fp",
+                       *dump_options, source.name)
+    loader = ("pg_restore", *options, file) if options else (
+        "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", file)
+    assert target.cluster.run(loader[0], "-U", user, "-d", target.name, *loader[1:]).stderr == ""
+    return file
+
+
+@pytest.fixture
+def empty(make_database):
+    return make_database(extension=False)
+
+
+@pytest.mark.parametrize("options, dump_options", [
+    ((), ()), ((), ("--column-inserts",)), (("-j2",), ()), (("--single-transaction",), ()),
+    (("--clean", "--if-exists"), ())], ids=lambda options: " ".join(options))
+def test_a_restore_goes_on_above_the_dump(database, connection, empty, options, dump_options):
+    history = History(connection)
+    restore(database, empty, *options, dump_options=dump_options)
+    with empty.connect() as copy:
+        history.check(copy)
+
+
+def test_a_clean_restore_over_a_database_with_warm_connections(database, connection):
+    history = History(connection)
+    restore(database, database, "--clean")
+    history.check(connection)
+
+
+def test_a_restore_into_a_database_that_has_drawn(database, connection, make_database):
+    history = History(connection)
+    target = make_database()
+    with target.connect() as copy:
+        copy.execute("SELECT idgen_next('a'), idgen_snowflake()")
+        restore(database, target)
+        history.check(copy)
+
+
+def test_a_dump_of_a_restore_that_never_drew(database, connection, make_database, empty):
+    history = History(connection)
+    between = make_database(extension=False)
+    restore(database, between)
+    restore(between, empty)
+    with empty.connect() as copy:
+        history.check(copy)
+
+
+def test_a_schema_only_dump_works_and_has_no_key(database, connection, empty):
+    History(connection)
+    text = restore(database, empty, dump_options=["--schema-only"]).read_text()
+    assert SECRET.hex() not in text and SECRET.decode() not in text
+    with empty.connect() as copy:
+        row = copy.row(INSERT)
+        assert (row[0], row[1], row[-1]) == ("#####1#####0cls", 1, "0001")
+        with pytest.raises(errors.UndefinedObject):
+            copy.execute("SELECT idgen_mask_bigint(1, 'k')")
+
+
+def test_a_schema_that_is_off_the_search_path(make_database, empty):
+    source = make_database(extension=False)
+    source.execute('CREATE SCHEMA "Id gen"; CREATE EXTENSION idgen SCHEMA "Id gen"')
+    on_path = {"options": r'-c search_path=public,"Id\ gen"'}
+    with source.connect(**on_path) as connection:
+        history = History(connection)
+    restore(source, empty)
+    with source.connect() as connection:
+        assert connection.row(INSERT) > history.last
+        for right_side in ("id", "'000001000000CLS'"):
+            with pytest.raises(errors.UndefinedFunction):
+                connection.execute(f"SELECT FROM item WHERE id = {right_side}")
+    with empty.connect(**on_path) as copy:
+        history.check(copy)
+
+
+def as_role(database, role):
+    return database.connect(user=role, options="-c search_path=public,ids")
+
+
+def make_roles(cluster):
+    cluster.admin.execute("CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN; CREATE ROLE early LOGIN")
+
+
+def owned_database(cluster):
+    database = cluster.create_database(extension=False)
+    cluster.admin.execute(f"ALTER DATABASE {database.name} OWNER TO owner")
+    return database
+
+
+def history_with_grants(database):
+    with as_role(database, "owner") as owner:
+        owner.execute("""
+            CREATE SCHEMA ids; GRANT USAGE ON SCHEMA ids TO early;
+            CREATE EXTENSION idgen SCHEMA ids; GRANT USAGE ON SCHEMA ids TO app;
+            GRANT EXECUTE ON FUNCTION idgen_gapless, idgen_lease, idgen_mask_bigint TO app;
+            GRANT SELECT ON idgen_sessions TO app""")
+        return History(owner)
+
+
+def check_grants(database):
+    with as_role(database, "app") as app, as_role(database, "early") as early:
+        app.execute("SELECT idgen_gapless('a'), idgen_lease(), idgen_mask_bigint(1, 'k')"
+                    " FROM idgen_sessions LIMIT 1")
+        early.execute("SELECT idgen_next('a')")
+        with pytest.raises(errors.InsufficientPrivilege):
+            early.execute("SELECT idgen_lease()")
+
+
+@pytest.fixture(scope="module")
+def granted(bindir):
+    with Cluster(bindir) as cluster:
+        cluster.start()
+        make_roles(cluster)
+        source = owned_database(cluster)
+        yield source, history_with_grants(source)
+
+
+@pytest.mark.parametrize("options", [(), ("-j2",), ("--single-transaction",)], ids=" ".join)
+def test_grants_that_an_ordinary_owner_passed_on_are_restored(granted, options):
+    source, history = granted
+    target = owned_database(source.cluster)
+    restore(source, target, *options, dump_options=["--role=owner"])
+    with as_role(target, "owner") as copy:
+        history.check(copy)
+    check_grants(target)
+
+
+def test_an_ordinary_owner_restores_its_own_dump(granted):
+    source, history = granted
+    target = owned_database(source.cluster)
+    file = restore(source, target, "--single-transaction", "--no-acl", user="owner")
+    with as_role(target, "owner") as copy:
+        history.check(copy)
+
+    # pg_dump writes the grants for a superuser to run. The owner gets errors, and yet the grants.
+    target = owned_database(source.cluster)
+    script = source.cluster.run("pg_restore", "-f", "-", file).stdout
+    result = source.cluster.run("psql", "-X", "-U", "owner", target.name, stdin=script)
+    assert all("set session authorization" in line
+               for line in result.stderr.splitlines() if "ERROR" in line)
+    check_grants(target)
+
+
+def check_refuses_until_numbered(copy, node):
+    for call in (*GENERATORS.values(), "idgen_lease()", "idgen_gapless('a')"):
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="idgen_set_node"):
+            draw(copy, call)
+    copy.execute("SELECT idgen_uuid7(), idgen_mask_bigint(1, 'k')")
+    copy.execute("SELECT idgen_set_node(%s)", [node])
+
+
+@pytest.mark.parametrize("node", [3, 4])
+@pytest.mark.parametrize("method", ["restore", "template"])
+def test_a_copy_of_a_numbered_database_waits_for_its_number(database, empty, method, node):
+    with database.connect() as connection:
+        connection.execute("SELECT idgen_set_node(3)")
+        history = History(connection)
+    if method == "restore":
+        restore(database, empty)
+    else:
+        empty.cluster.admin.execute(f"DROP DATABASE {empty.name}")
+        empty.cluster.admin.execute(f"CREATE DATABASE {empty.name} TEMPLATE {database.name}")
+    with empty.connect() as copy:
+        check_refuses_until_numbered(copy, node)
+        history.check(copy)
+        assert copy.row("SELECT idgen_node(idgen_next('a')), node, idgen_serial('serial',"
+                        " '{node}{YYYYMMDD}{0}')::char(4)::int"
+                        " FROM idgen_snowflake_parts(idgen_snowflake())") == (node,) * 3
+    assert database.value("SELECT idgen_node(idgen_next('a'))") == 3
+
+
+def test_a_number_that_comes_back_goes_on_above_its_earlier_ids(connection):
+    drawn = {2: [], 5: []}
+    for node in (5, 2, 5, 2):
+        connection.execute("SELECT idgen_set_node(%s)", [node])
+        drawn[node].append(connection.row(
+            "SELECT session, idgen_next('a'), idgen_snowflake() FROM idgen_lease()"))
+        assert drawn[node][-1][0] // 36 ** 4 == node
+    assert all(increasing(values) for rows in drawn.values() for values in zip(*rows))
+
+
+def test_a_node_must_fit_the_layout(connection):
+    connection.execute("SELECT idgen_snowflake('js53'), idgen_set_node(32)")
+    with pytest.raises(errors.NumericValueOutOfRange, match="node 32.*js53"):
+        connection.execute("SELECT idgen_snowflake('js53')")
+    assert connection.value("SELECT idgen_snowflake('sonyflake') % 65536") == 32
+
+
+def test_pg_upgrade(make_cluster, bindir):
+    old = make_cluster(bindir=os.environ.get("IDGEN_OLD_BINDIR", bindir), initdb=("-k",))
+    new = make_cluster(bindir=os.environ.get("IDGEN_NEW_BINDIR", bindir), initdb=("-k",))
+    make_roles(old)
+    granted, numbered = owned_database(old), old.create_database()
+    granted_history = history_with_grants(granted)
+    with numbered.connect() as connection:
+        connection.execute("SELECT idgen_set_node(3)")
+        numbered_history = History(connection)
+    old.stop()
+    new.stop()
+    new.run_as_server("pg_upgrade", "-b", old.bindir, "-B", new.bindir, "-d", old.data,
+                      "-D", new.data, "-U", "postgres", "-s", new.folder)
+    new.start()
+    with as_role(granted.on(new), "owner") as copy:
+        granted_history.check(copy)
+    check_grants(granted.on(new))
+    with numbered.on(new).connect() as copy:
+        check_refuses_until_numbered(copy, 3)
+        numbered_history.check(copy)

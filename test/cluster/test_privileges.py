@@ -1,0 +1,280 @@
+"""Who may use each of the extension's objects, and how it holds against a hostile user."""
+
+import pytest
+from psycopg import errors
+
+from harness import Cluster
+
+ROLES = {"ordinary", "monitor", "user_of_sequence", "updater_of_sequence", "owner"}
+WATCHERS = {"monitor", "owner"}
+ID = "idgen_make(1, 0, 'a')"
+NOW = "pg_catalog.now()"
+
+# For the roles that may call them: functions, each with arguments that work.
+CALLS = [
+    (ROLES, {
+        "idgen_next": "'a'", "right": f"{ID}, 3", "min": ID, "max": ID, "idgen_suffix": "'a'",
+        "idgen_make": "1, 0, 'a'", "idgen_session": ID, "idgen_counter": ID, "idgen_class": ID,
+        "idgen_class_number": ID, "idgen_class_name": "1", "idgen_node": ID, "idgen_url": ID,
+        "idgen_is_valid": "''", "idgen_snowflake": "", "idgen_snowflake_parts": "1",
+        "idgen_snowflake_time": "1", "idgen_snowflake_min": NOW, "idgen_uuid4": "",
+        "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW}),
+    ({"user_of_sequence", "updater_of_sequence", "owner"}, {
+        "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
+        "idgen_serial": "'counter', '{0}'"}),
+    ({"updater_of_sequence", "owner"}, {"idgen_serial_set": "'counter', 1, '{0}'"}),
+    ({"owner"}, {
+        "idgen_lease": "", "idgen_release": "idgen_uuid4(), 0", "idgen_advance": "1",
+        "idgen_gapless": "'s'", "idgen_gapless_set": "'s', 1", "idgen_gapless_drop": "'s'",
+        "idgen_create_key": "'new'", "idgen_drop_key": "'k'", "idgen_mask": f"{ID}, 'k'",
+        "idgen_unmask": "'000001000000cls', 'k'", "idgen_mask_bigint": "1, 'k'",
+        "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": ""}),
+]
+# What the server calls for the type. Everyone may, and all are immutable.
+SUPPORT = """
+    idgen_in idgen_out idgen_recv idgen_send idgen_typmod_in idgen_typmod_out idgen_enforce_class
+    idgen_to_text idgen_to_char idgen_from_text idgen_eq idgen_ne idgen_lt idgen_le idgen_gt
+    idgen_ge idgen_cmp idgen_sortsupport idgen_hash idgen_hash_extended idgen_smaller idgen_larger
+""".split()
+VIEWS = ["idgen_sessions", "idgen_gapless_series"]
+# In idgen_catalog, where only the owner can name them.
+TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count"]
+INTERNAL = ["stamp", "announce", "discard_echo", "sessions"]
+
+EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
+              for roles, calls in CALLS for name, arguments in calls.items()}
+
+
+@pytest.fixture(scope="module")
+def cluster(bindir):
+    with Cluster(bindir) as cluster:
+        cluster.start()
+        for role in ROLES:
+            cluster.admin.execute(f"CREATE ROLE {role} LOGIN;"
+                                  f"ALTER ROLE {role} SET search_path = ids")
+        cluster.admin.execute("GRANT pg_monitor TO monitor")
+        yield cluster
+
+
+def owned_database(cluster, preparation=""):
+    database = cluster.create_database(extension=False)
+    database.execute(f"ALTER DATABASE {database.name} OWNER TO owner")
+    with database.connect(user="owner") as owner:
+        owner.execute(f"CREATE SCHEMA ids; GRANT USAGE ON SCHEMA ids TO PUBLIC; {preparation}")
+    return database
+
+
+def install(owner):
+    owner.execute("""
+        CREATE EXTENSION idgen SCHEMA ids;
+        SELECT ids.idgen_create_key('k'), ids.idgen_gapless('s');
+        CREATE SEQUENCE ids.counter;
+        GRANT SELECT ON ids.counter TO ordinary;
+        GRANT USAGE ON ids.counter TO user_of_sequence;
+        GRANT UPDATE ON ids.counter TO updater_of_sequence""")
+
+
+@pytest.fixture(scope="module")
+def database(cluster):
+    database = owned_database(cluster)
+    with database.connect(user="owner") as owner:
+        install(owner)
+    return database
+
+
+def permitted(connection, statement):
+    try:
+        with connection.transaction(force_rollback=True):
+            connection.execute(statement)
+    except errors.InsufficientPrivilege:
+        return False
+    return True
+
+
+@pytest.fixture(scope="module")
+def who_may(database):
+    connections = {role: database.connect(user=role) for role in ROLES}
+    yield lambda statement: {role for role in ROLES if permitted(connections[role], statement)}
+    for connection in connections.values():
+        connection.close()
+
+
+def test_every_object_is_listed_here(connection):
+    members = connection.column("""
+        SELECT array_to_string(object_names, '.')
+        FROM pg_depend, pg_identify_object_as_address(classid, objid, 0)
+        WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_class'::regclass)
+          AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idgen')""")
+    assert set(members) == {*(f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *VIEWS]),
+                            *(f"idgen_catalog.{name}" for name in TABLES + INTERNAL)}
+
+
+@pytest.mark.parametrize("name", EVERY_CALL)
+def test_who_may_call(who_may, name):
+    roles, statement = EVERY_CALL[name]
+    assert who_may(statement) == roles
+
+
+def test_support_functions_are_open_and_have_no_effects(connection):
+    assert set(SUPPORT) == set(connection.column(
+        "SELECT proname FROM pg_proc WHERE proname = ANY(%s) AND provolatile = 'i'"
+        " AND NOT prosecdef AND has_function_privilege('ordinary', oid, 'EXECUTE')", [SUPPORT]))
+
+
+def privileges(connection, role, relation):
+    return set(connection.column(
+        "SELECT p FROM unnest('{SELECT,INSERT,UPDATE,DELETE,TRUNCATE,REFERENCES,TRIGGER}'::text[])"
+        " p WHERE has_table_privilege(%s, %s, p)", [role, relation]))
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_who_may_read_a_view(connection, who_may, view):
+    assert who_may(f"TABLE {view}") == WATCHERS
+    assert all(privileges(connection, role, f"ids.{view}") <= {"SELECT"} for role in ROLES)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_the_owner_may_only_dump_and_restore_a_table(connection, who_may, name):
+    table = f"idgen_catalog.{name}"
+    assert who_may(f"TABLE {table}") == {"owner"}
+    assert who_may(f"ALTER TABLE {table} ADD extra int") == set()
+    for role in ROLES:
+        assert privileges(connection, role, table) == (
+            {"SELECT", "INSERT"} if role == "owner" else set())
+
+
+def test_nobody_may_change_the_extension_or_create_in_its_catalog(who_may):
+    for statement in ("CREATE TABLE idgen_catalog.extra ()", "ALTER FUNCTION idgen_lease STABLE",
+                      "ALTER SCHEMA idgen_catalog RENAME TO mine"):
+        assert who_may(statement) == set()
+    assert who_may("SELECT idgen_catalog.stamp()") == {"owner"}
+
+
+@pytest.mark.parametrize("name", [name for name, (roles, _) in EVERY_CALL.items()
+                                  if roles == {"owner"}])
+def test_the_owner_grants_and_revokes_one_function(database, who_may, name):
+    with database.connect(user="owner") as owner:
+        owner.execute(f"GRANT EXECUTE ON FUNCTION {name} TO ordinary")
+        assert who_may(EVERY_CALL[name][1]) == {"owner", "ordinary"}
+        assert who_may("TABLE idgen_catalog.key") == {"owner"}
+        owner.execute(f"REVOKE EXECUTE ON FUNCTION {name} FROM ordinary")
+    assert who_may(EVERY_CALL[name][1]) == {"owner"}
+
+
+@pytest.mark.parametrize("gain, loss", [
+    ("GRANT USAGE ON ids.counter TO ordinary", "REVOKE USAGE ON ids.counter FROM ordinary"),
+    ("GRANT user_of_sequence TO ordinary", "REVOKE user_of_sequence FROM ordinary"),
+    ("ALTER ROLE ordinary SUPERUSER", "ALTER ROLE ordinary NOSUPERUSER")])
+def test_a_warm_connection_loses_a_sequence_at_once(database, gain, loss):
+    burst = "SELECT idgen_incr('counter') FROM generate_series(1, 1000)"
+    with database.connect(user="ordinary") as ordinary:
+        database.execute(gain)
+        assert permitted(ordinary, burst)
+        database.execute(loss)
+        assert not permitted(ordinary, "SELECT idgen_incr('counter')")
+
+
+def test_one_call_site_checks_each_role_and_each_use(connection):
+    connection.execute("""SET search_path = ids; CREATE FUNCTION pg_temp.draw() RETURNS bigint
+                          LANGUAGE plpgsql AS 'BEGIN RETURN idgen_incr(''counter''); END'""")
+    with connection.transaction():
+        connection.execute("SET LOCAL ROLE user_of_sequence")
+        connection.execute("SELECT pg_temp.draw() FROM generate_series(1, 1000)")
+        assert not permitted(connection, "SET ROLE ordinary; SELECT pg_temp.draw()")
+        assert not permitted(connection, "SELECT idgen_serial('counter', '{0}'),"
+                                         " idgen_serial_set('counter', 1, '{0}')")
+
+
+# Twins of the server's functions, operators, types and tables, which fail when used. Those with
+# a name or a text in place of "any" match better than the originals.
+TRAPS = r"""
+    CREATE FUNCTION {schema}.sprung() RETURNS boolean LANGUAGE plpgsql
+        AS 'BEGIN RAISE ''a trap was sprung as %'', current_user; END';
+    DO $$
+    DECLARE
+        body constant text := 'LANGUAGE plpgsql AS ''BEGIN PERFORM {schema}.sprung(); END''';
+        f record;
+    BEGIN
+        SET LOCAL search_path = pg_catalog, pg_temp;
+        FOR f IN SELECT proname, oidvectortypes(proargtypes) args, prorettype::regtype result
+                 FROM pg_proc WHERE proname IN (
+                     'now', 'current_setting', 'current_database', 'has_schema_privilege', 'left',
+                     'quote_ident', 'length', 'pg_get_expr', 'pg_extension_config_dump')
+                 UNION SELECT 'format', 'text, ' || t, 'text'
+                 FROM unnest('{{name,text,regtype,regclass}}'::text[]) t LOOP
+            EXECUTE format('CREATE FUNCTION {schema}.%I(%s) RETURNS %s %s',
+                           f.proname, f.args, f.result, body);
+        END LOOP;
+        FOR f IN SELECT 'trap_' || row_number() OVER () name, op, a, b
+                 FROM unnest('{{=,<>,<,>,<=,>=,+,||}}'::text[]) op,
+                      (VALUES ('text', 'text'), ('name', 'name'), ('name', 'text'), ('oid', 'oid'),
+                              ('oid', 'regclass'), ('int8', 'int8'), ('int8', 'int4'),
+                              ('int4', 'int4'), ('"char"', '"char"')) v(a, b) LOOP
+            EXECUTE format('CREATE FUNCTION {schema}.%s(%s, %s) RETURNS bool %s',
+                           f.name, f.a, f.b, body);
+            EXECUTE format('CREATE OPERATOR {schema}.%s (FUNCTION = {schema}.%s, LEFTARG = %s,'
+                           ' RIGHTARG = %s)', f.op, f.name, f.a, f.b);
+        END LOOP;
+        FOR f IN SELECT unnest('{{text,regclass,uuid,name,oid,bytea}}'::text[]) name LOOP
+            EXECUTE format('CREATE DOMAIN {schema}.%I AS pg_catalog.%1$I'
+                           ' CHECK ({schema}.sprung())', f.name);
+        END LOOP;
+        FOR f IN SELECT unnest('{{pg_extension,pg_namespace,pg_class,pg_type,{tables}}}'::text[])
+                 name LOOP
+            EXECUTE format('CREATE VIEW {schema}.%I AS SELECT {schema}.sprung()', f.name);
+        END LOOP;
+    END $$;
+"""
+
+
+def traps(schema):
+    return TRAPS.format(schema=schema, tables=",".join(TABLES))
+
+
+def use_everything(owner, schema="ids"):
+    for _, statement in EVERY_CALL.values():
+        assert permitted(owner, statement.replace("ids.", f"{schema}."))
+    for view in VIEWS:
+        owner.execute(f"TABLE {schema}.{view}")
+
+
+def test_traps_in_the_target_schema_and_on_the_path_are_never_run(cluster):
+    database = owned_database(cluster, "CREATE SCHEMA hostile;" + traps("hostile") + traps("ids"))
+    with database.connect(user="owner") as owner:
+        owner.execute(traps("pg_temp") + "SET search_path = pg_temp, hostile, ids, pg_catalog")
+        with pytest.raises(errors.RaiseException, match="trap was sprung"):
+            owner.execute("SELECT 1 = 1")
+        install(owner)
+        use_everything(owner)
+    # Nor is one kept for later, in a default, a view or a check.
+    assert database.rows("""
+        SELECT pg_describe_object(classid, objid, 0) FROM pg_depend, pg_extension e
+        WHERE extname = 'idgen' AND objid > e.oid AND refobjid > extnamespace
+          AND refobjid < e.oid""") == []
+
+
+def test_functions_that_run_as_their_owner_fix_the_search_path(connection):
+    settings = connection.column("SELECT proconfig FROM pg_proc WHERE prosecdef")
+    assert settings and all("search_path=pg_catalog, pg_temp" in each for each in settings)
+
+
+def test_nothing_depends_on_the_name_of_the_schema(cluster):
+    database = owned_database(cluster)
+    with database.connect(user="owner") as owner:
+        install(owner)
+        owner.execute("ALTER SCHEMA ids RENAME TO moved; SET search_path = moved")
+        use_everything(owner, "moved")
+    # The owner could make a new schema of the old name.
+    assert not database.rows(r"SELECT FROM pg_proc WHERE prosecdef AND prosrc ~ '\mids\.'")
+
+
+@pytest.mark.parametrize("preparation, error", [
+    ("CREATE SCHEMA idgen_catalog", errors.DuplicateSchema),
+    ("CREATE FUNCTION ids.idgen_uuid4() RETURNS uuid RETURN NULL::uuid", errors.DuplicateFunction),
+    ("CREATE TABLE ids.idgen_sessions ()", errors.DuplicateTable)])
+def test_the_extension_adopts_nothing_that_was_there(cluster, preparation, error):
+    with cluster.admin.connect() as connection, connection.transaction(force_rollback=True):
+        connection.execute("GRANT CREATE ON DATABASE postgres TO owner; SET LOCAL ROLE owner;"
+                           f"CREATE SCHEMA ids; {preparation}")
+        with pytest.raises(error):
+            connection.execute("CREATE EXTENSION idgen SCHEMA ids")
