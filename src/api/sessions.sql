@@ -30,8 +30,27 @@ CREATE TABLE idgen_catalog.lease (
   timeline oid NOT NULL,
   holder text NOT NULL
 ) USING heap;
--- pg_dump and subscriptions copy tables as the owner.
+-- Subscriptions may copy tables as the owner.
 GRANT SELECT, INSERT ON idgen_catalog.lease TO pg_database_owner WITH GRANT OPTION;
+
+-- idgen's own inserts fire no trigger. A row with this database's stamp that comes any other way,
+-- as when replication is turned round, is an old copy: its session may have been leased since.
+CREATE FUNCTION idgen_catalog.discard_echo() RETURNS trigger
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF EXISTS (SELECT FROM idgen_catalog.stamp() here
+              WHERE here.system_id = new.system_id AND here.database = new.database) THEN
+    RETURN NULL;
+  END IF;
+  RETURN new;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.discard_echo() IS 'drops copies of this database''s own rows';
+CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.session
+  FOR EACH ROW WHEN (new.state <> 'f') EXECUTE FUNCTION idgen_catalog.discard_echo();
+ALTER TABLE idgen_catalog.session ENABLE ALWAYS TRIGGER discard_echo;
+CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.lease
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.discard_echo();
+ALTER TABLE idgen_catalog.lease ENABLE ALWAYS TRIGGER discard_echo;
 
 CREATE FUNCTION @extschema@.idgen_next(class text) RETURNS @extschema@.idgen
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;

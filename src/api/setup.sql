@@ -19,7 +19,7 @@ BEGIN
    WHERE e.extname = 'idgen';
   SELECT extowner INTO installer FROM pg_extension WHERE extname = 'idgen';
   IF has_schema_privilege('pg_database_owner', home.oid, 'USAGE')
-     OR NOT has_schema_privilege(installer, home.oid, 'USAGE') THEN
+     OR NOT has_schema_privilege(installer, home.oid, 'CREATE, USAGE WITH GRANT OPTION') THEN
     RETURN;
   END IF;
   -- A script's GRANT makes the schema's whole list its initial one, which pg_dump then leaves out.

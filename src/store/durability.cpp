@@ -4,6 +4,8 @@ extern "C" {
 #include "access/generic_xlog.h"
 #include "access/htup_details.h"
 #include "access/xact.h"
+#include "access/xloginsert.h"
+#include "catalog/pg_control.h"
 #include "pgstat.h"
 #include "replication/syncrep.h"
 #include "replication/walsender.h"
@@ -46,6 +48,14 @@ bool standby_is_behind(XLogRecPtr lsn) {
   return wanted && confirmed < lsn;
 }
 
+// An idle standby that has just become synchronous reports only every ten seconds, or on new WAL.
+void prompt_standby() {
+  char nothing = 0;
+  XLogBeginInsert();
+  XLogRegisterData(&nothing, sizeof nothing);
+  XLogFlush(XLogInsert(RM_XLOG_ID, XLOG_NOOP));
+}
+
 }  // namespace
 
 std::span<const char> tuple_data(Buffer buffer, OffsetNumber item) {
@@ -72,6 +82,7 @@ bool await_durable(XLogRecPtr lsn) {
   constexpr int kQuickLooks = 20;
   for (long looks = 0; standby_is_behind(lsn); ++looks) {
     waited = true;
+    if (looks == kQuickLooks) prompt_standby();
     if (looks < kQuickLooks) {
       pg_usleep(100);
     } else {

@@ -65,7 +65,7 @@ std::optional<SlotView> server_session(const SessionTable& sessions) {
 
 XLogRecPtr retire_sessions_below(SessionTable& sessions, std::uint64_t session) {
   const XLogRecPtr lsn = sessions.move_frontier(session, session);
-  if (!server_session(sessions)) drop_slots(sessions.oid());
+  if (!server_session(sessions)) drop_slots(SlotKind::kSession, sessions.oid());
   return lsn;
 }
 

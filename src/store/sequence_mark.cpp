@@ -101,6 +101,7 @@ SequenceMark::SequenceMark(Oid sequence, const SequenceRequest& request, Sequenc
     : sequence_(open_permitted(sequence, request)), use_(request.use), facts_(&facts) {
   const FormData_pg_sequence options = read_options(sequence);
   require_suitable(sequence_, options, request);
+  max_value_ = options.seqmax;
   buffer_ = ReadBuffer(sequence_, 0);
   LockBuffer(buffer_, BUFFER_LOCK_EXCLUSIVE);
   facts.values = values_of(options, read_page(sequence_, buffer_));
@@ -133,7 +134,7 @@ Plan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
     const Position left = ceiling - std::min(cursor, ceiling);
     ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
             errmsg("reached maximum value of sequence \"%s\" (" INT64_FORMAT ")",
-                   RelationGetRelationName(sequence_), facts_->values.value_at(ceiling - 1)),
+                   RelationGetRelationName(sequence_), max_value_),
             left > 0 ? errdetail("Only " UINT64_FORMAT " values are left.", left) : 0);
   }
 

@@ -67,6 +67,7 @@ class SequenceMark final : public Mark {
 
   Relation sequence_;
   Buffer buffer_ = InvalidBuffer;
+  std::int64_t max_value_ = 0;
   SequenceUse use_;
   SequenceFacts* facts_;
 };

@@ -11,15 +11,21 @@ namespace {
 
 using State = SessionRow::State;
 
-// The old primary may have taken sessions whose WAL never arrived.
-constexpr std::uint64_t kSkippedAfterPromotion = 100;
+// The old primary may have taken sessions whose WAL never arrived. So may the primary of each
+// timeline in between, which began 100 further on.
+std::uint64_t sessions_to_skip(const Stamp& written, const Stamp& here) {
+  constexpr std::uint64_t kPerPromotion = 100;
+  if (written.same_history(here)) return 0;
+  const bool ancestor = written.system_id == here.system_id && written.timeline < here.timeline;
+  return kPerPromotion * (ancestor ? here.timeline - written.timeline : 1);
+}
 
 }  // namespace
 
 SessionTable::SessionTable(Node node, Access access) : table_("session", access), node_(node) {
   find_frontier();
   // Data came from elsewhere, and may hold ids of the session that the server is using.
-  if (has_foreign_frontier_ && access == Access::kMove) drop_slots(oid());
+  if (has_foreign_frontier_ && access == Access::kMove) drop_slots(SlotKind::kSession, oid());
 }
 
 bool SessionTable::bounds_us(const SessionRow& row) const {
@@ -27,25 +33,32 @@ bool SessionTable::bounds_us(const SessionRow& row) const {
          (row.node == node_.number || row.node == Node::kStandalone);
 }
 
-void SessionTable::find_frontier() {
-  bool same_history = false;
+// A restore brings a second row. The one made here shows that there was no promotion.
+std::uint64_t SessionTable::stored_frontier(int node) const {
+  std::uint64_t highest = 0;
+  std::uint64_t skip = UINT64_MAX;
   for (const Entry& entry : entries()) {
-    const SessionRow& row = entry.row;
-    if (!bounds_us(row)) continue;
-    if (row.session >= frontier_) since_ = row.since;
-    frontier_ = std::max(frontier_, row.session);
-    retired_below_ = std::max(retired_below_, row.retired_below);
-    has_foreign_frontier_ |= !row.stamp.is(here_);
-    if (row.node == node_.number) {
-      has_own_frontier_ = true;
-      same_history |= row.stamp.same_history(here_);
-    }
+    if (entry.row.state != State::kFrontier || entry.row.node != node) continue;
+    highest = std::max(highest, entry.row.session);
+    skip = std::min(skip, sessions_to_skip(entry.row.stamp, here_));
   }
-  if (frontier_ == 0) table_.report_missing_mark();
+  return highest == 0 ? 0 : std::min(highest + skip, kSessionCount);
+}
 
-  frontier_ = std::max(frontier_, node_.first_session());
+void SessionTable::find_frontier() {
+  for (const Entry& entry : entries()) {
+    if (!bounds_us(entry.row)) continue;
+    since_ = std::max(since_, entry.row.since);
+    retired_below_ = std::max(retired_below_, entry.row.retired_below);
+    has_foreign_frontier_ |= !entry.row.stamp.is(here_);
+  }
+  const std::uint64_t own = stored_frontier(node_.number);
+  has_own_frontier_ = own != 0;
+  standalone_frontier_ = stored_frontier(Node::kStandalone);
+  if (standalone_frontier_ == 0 && own == 0) table_.report_missing_mark();
+
+  frontier_ = std::max({own, standalone_frontier_, node_.first_session()});
   if (!node_.is_numbered()) step_over_numbered_ranges();
-  if (has_own_frontier_ && !same_history) frontier_ += kSkippedAfterPromotion;
   frontier_ = std::min(frontier_, node_.end_session());
 }
 
@@ -101,8 +114,10 @@ XLogRecPtr SessionTable::move_frontier(std::uint64_t session, std::uint64_t reti
       entry.row = {frontier_, 0, retired_below_, since_, here_, node_.number};
     } else if (entry.row.stamp.is(here_)) {
       continue;
+    } else {
+      entry.row.session = standalone_frontier_;
+      entry.row.stamp = here_;
     }
-    entry.row.stamp = here_;
     lsn = table_.overwrite(entry);
   }
   return lsn;

@@ -61,6 +61,7 @@ class SessionTable {
 
  private:
   bool bounds_us(const SessionRow& row) const;
+  std::uint64_t stored_frontier(int node) const;  // 0 if it has none
   void find_frontier();
   void step_over_numbered_ranges();
 
@@ -68,6 +69,7 @@ class SessionTable {
   Node node_;
   Stamp here_ = Stamp::here();
   std::uint64_t frontier_ = 0;
+  std::uint64_t standalone_frontier_ = 0;
   std::uint64_t retired_below_ = 0;
   TimestampTz since_ = 0;
   bool has_own_frontier_ = false;

@@ -23,8 +23,9 @@ void initialize(void* address) {
   auto* memory = new (address) Shared;
   memory->memory_id = random_word();
   memory->lock_tranche = LWLockNewTrancheId();
-  for (SlotSet& set : memory->table_sets) LWLockInitialize(&set.lock, memory->lock_tranche);
-  for (SlotSet& set : memory->sequence_sets) LWLockInitialize(&set.lock, memory->lock_tranche);
+  for (const SlotKind kind : {SlotKind::kSession, SlotKind::kSnowflake, SlotKind::kSequence}) {
+    for (SlotSet& set : memory->sets_for(kind)) LWLockInitialize(&set.lock, memory->lock_tranche);
+  }
 }
 
 #if IDGEN_HAS_DSM_REGISTRY

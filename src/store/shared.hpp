@@ -87,17 +87,24 @@ struct SlotSet {
 };
 
 struct Shared {
-  // Apart, so that a crowd of sequences cannot evict a session.
-  std::array<SlotSet, 128> table_sets;
+  // Apart, so that no crowd of sequences or layouts can evict a session.
+  std::array<SlotSet, 128> session_sets;
+  std::array<SlotSet, 64> snowflake_sets;
   std::array<SlotSet, 512> sequence_sets;
 
   alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> uuid7_stamp{0};
   alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> catalog_commits{0};
 
-  // Random at the start, and changed whenever a snowflake loses its slot: while it stands,
-  // a layout with no slot has drawn nothing.
-  std::atomic<std::uint64_t> memory_id{0};
+  alignas(
+      PG_CACHE_LINE_SIZE) std::array<std::atomic<std::int64_t>, 1021> snowflakes_evicted_until{};
+  std::uint64_t memory_id = 0;  // random: tells this start of the server from others
   int lock_tranche = 0;
+
+  std::span<SlotSet> sets_for(SlotKind kind) {
+    if (kind == SlotKind::kSession) return session_sets;
+    if (kind == SlotKind::kSnowflake) return snowflake_sets;
+    return sequence_sets;
+  }
 };
 
 extern Shared* attached_memory;

@@ -1,5 +1,7 @@
 #include "store/slots.hpp"
 
+#include "store/snowflake_slots.hpp"
+
 extern "C" {
 #include "common/hashfn.h"
 }
@@ -7,14 +9,9 @@ extern "C" {
 namespace idgen {
 namespace {
 
-std::span<SlotSet> sets_for(SlotKind kind) {
-  if (kind == SlotKind::kSequence) return shared().sequence_sets;
-  return shared().table_sets;
-}
-
 SlotSet& set_for(const SlotKey& key) {
   static_assert(std::has_unique_object_representations_v<SlotKey>);
-  const std::span<SlotSet> sets = sets_for(key.kind);
+  const std::span<SlotSet> sets = shared().sets_for(key.kind);
   return sets[hash_bytes(reinterpret_cast<const unsigned char*>(&key), sizeof key) % sets.size()];
 }
 
@@ -31,8 +28,8 @@ std::uint64_t withdraw_block(Slot& slot) {
 }
 
 void reassign(Slot& slot, const SlotKey& key) {
-  if (slot.key.kind == SlotKind::kSnowflake) shared().memory_id.fetch_add(1);
-  withdraw_block(slot);
+  const Position cursor = withdraw_block(slot) - 1 + slot.offset;
+  if (slot.filled && slot.key.kind == SlotKind::kSnowflake) remember_evicted(slot.key, cursor);
   slot.key = key;
   slot.filled = false;
   slot.last_used = 0;
@@ -78,8 +75,8 @@ bool publish_slot(SlotView& view, bool restart) {
   return still_ours;
 }
 
-void drop_slots(Oid table) {
-  for (SlotSet& set : shared().table_sets) {
+void drop_slots(SlotKind kind, Oid table) {
+  for (SlotSet& set : shared().sets_for(kind)) {
     LWLockAcquire(&set.lock, LW_EXCLUSIVE);
     for (Slot& slot : set.slots) {
       if (slot.key.database == MyDatabaseId && slot.key.relation == table) reassign(slot, {});
@@ -98,7 +95,7 @@ std::optional<SlotView> peek_slot(const SlotKey& key) {
 }
 
 std::span<SlotView> list_slots(SlotKind kind) {
-  const std::span<SlotSet> sets = sets_for(kind);
+  const std::span<SlotSet> sets = shared().sets_for(kind);
   auto* views =
       static_cast<SlotView*>(palloc(sets.size() * sets[0].slots.size() * sizeof(SlotView)));
   std::size_t count = 0;

@@ -24,7 +24,7 @@ SlotView open_slot(const SlotKey& key);
 [[nodiscard]] bool publish_slot(SlotView& view, bool restart);
 
 // Withdraws every block under one of this database's mark tables.
-void drop_slots(Oid table);
+void drop_slots(SlotKind kind, Oid table);
 
 std::optional<SlotView> peek_slot(const SlotKey& key);
 

@@ -2,6 +2,7 @@
 
 #include "store/mark_table.hpp"
 #include "store/random.hpp"
+#include "store/snowflake_slots.hpp"
 
 namespace idgen {
 namespace {
@@ -11,8 +12,8 @@ constexpr std::int64_t kReservedMs = 1000;
 
 struct ClockRow {
   std::int64_t reserved_until = 0;
-  // reserved_until as it was when shared memory, known by memory_id, began to keep count. A layout
-  // with no slot starts here, so that it does not inherit the lead of another layout's burst.
+  // reserved_until as it was at the server's start, which memory_id names. A layout's first use
+  // begins here, so that it does not inherit the lead of another layout's burst.
   std::int64_t inherited_until = 0;
   std::uint64_t memory_id = 0;
   Stamp stamp;
@@ -60,25 +61,9 @@ class ClockTable : public MarkTable<ClockRow> {
   Stamp here_ = Stamp::here();
 };
 
-// The key holds the whole layout: equal layouts share a generator, and no others do.
-SlotKey key_of(Oid table, const Layout& layout) {
-  return {SlotKind::kSnowflake, MyDatabaseId, table,
-          static_cast<std::uint32_t>(layout.tick_ms << 19 | int{layout.node_lowest} << 18 |
-                                     layout.time_bits << 12 | layout.node_bits << 6 |
-                                     layout.counter_bits),
-          static_cast<std::uint64_t>(layout.epoch_ms)};
-}
-
-Layout layout_of(const SlotKey& key) {
-  const auto width = [&key](int shift) {
-    return static_cast<std::uint8_t>(key.shape >> shift & 63);
-  };
-  return {static_cast<std::int64_t>(key.variant),
-          static_cast<std::int32_t>(key.shape >> 19),
-          width(12),
-          width(6),
-          width(0),
-          (key.shape >> 18 & 1) != 0};
+// A layout with no slot has drawn nothing from this time on.
+std::int64_t untouched_from(const ClockRow& mark, const SlotKey& key) {
+  return std::clamp(evicted_until(key).load(), mark.inherited_until, mark.reserved_until);
 }
 
 Position first_position_from(const Layout& layout, std::int64_t unix_ms) {
@@ -96,7 +81,7 @@ class ClockMark final : public Mark {
                      layout.node_bits, name()),
               errhint("Use a layout with more node bits, or a lower number."));
     }
-    if (clock_.has_foreign_row()) drop_slots(clock_.oid());
+    if (clock_.has_foreign_row()) drop_slots(SlotKind::kSnowflake, clock_.oid());
   }
 
   SlotKey key() const override { return key_of(clock_.oid(), layout_); }
@@ -107,7 +92,8 @@ class ClockMark final : public Mark {
 
   Position restart(Reservation& block) override {
     const ClockRow mark = clock_.merged();
-    const std::int64_t start_ms = block.refills > 0 ? mark.reserved_until : mark.inherited_until;
+    const std::int64_t start_ms =
+        block.refills > 0 ? mark.reserved_until : untouched_from(mark, key());
     const ClockReading now = read_clocks();
     if (std::max(start_ms, now.wall_ms) < layout_.epoch_ms) {
       ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
@@ -116,7 +102,9 @@ class ClockMark final : public Mark {
     // A random counter keeps frequent restarts from favouring shard 0. No id is 0.
     const Position start = std::max<Position>(
         first_position_from(layout_, start_ms) | (random_word() & layout_.counter_mask()), 1);
-    block.pace.start(layout_.time_of(start), now);
+    // Each eviction skips the rest of a tick. Waiting for it keeps many from adding up to a lead.
+    const std::int64_t skipped_ms = start_ms > mark.inherited_until ? layout_.tick_ms : 0;
+    block.pace.start(layout_.time_of(start) - skipped_ms, now);
     return start;
   }
 
@@ -188,10 +176,11 @@ void SnowflakeTap::advance_past(const char* caller, std::int64_t id) {
 SnowflakeState inspect_snowflakes(const Layout& layout) {
   ClockTable clock(Access::kRead);
   const ClockRow mark = clock.merged();
-  const auto slot = clock.has_foreign_row() ? std::nullopt : peek_slot(key_of(clock.oid(), layout));
+  const SlotKey key = key_of(clock.oid(), layout);
+  const auto slot = clock.has_foreign_row() ? std::nullopt : peek_slot(key);
   clock.release();
   return {mark.reserved_until,
-          slot ? slot->cursor : first_position_from(layout, mark.inherited_until), slot};
+          slot ? slot->cursor : first_position_from(layout, untouched_from(mark, key)), slot};
 }
 
 std::int64_t snowflake_mark_ms() {

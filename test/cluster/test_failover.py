@@ -140,6 +140,34 @@ def test_point_in_time_recovery_skips_sessions(primary, database):
     assert_missed_sessions_are_skipped(database.on(copy))
 
 
+def test_numbering_a_promoted_standby_keeps_the_skip(primary, database):
+    standby = primary.standby()
+    standby.promote()
+    database.on(standby).execute("SELECT idgen_set_node(0)")
+    assert database.on(standby).rows(LEASE) == [(101, 0)]
+
+
+def test_each_promotion_skips_sessions_of_its_own(primary, database):
+    second = primary.standby()
+    second.promote()
+    third = second.standby()
+    third.promote()
+    assert database.on(second).rows(LEASE) == [(101, 0)]
+    assert database.on(third).rows(LEASE) == [(201, 0)]
+
+
+def test_an_idle_standby_that_becomes_synchronous_is_asked_to_answer(primary, database):
+    draw_once(database, "next")
+    standby = primary.standby()
+    standby.configure(wal_receiver_status_interval="1h")
+    standby.catch_up(primary)
+    primary.configure(synchronous_standby_names="*")
+    wait_until(lambda: database.value("SELECT sync_state = 'sync' FROM pg_stat_replication"))
+    # Otherwise only the server's own record of running transactions, every 15 s, would prompt it.
+    with closing(database.connect(options="-c statement_timeout=8s")) as connection:
+        assert len(draw(connection, "next", 1)) == 1
+
+
 def test_a_promoted_standby_is_the_same_node(primary, database):
     database.execute("SELECT idgen_set_node(5)")
     standby = primary.standby()
