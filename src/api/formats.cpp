@@ -16,6 +16,14 @@ constexpr std::int64_t thousands_in(std::int64_t value) {
   return value / 1000 - (value % 1000 < 0 ? 1 : 0);
 }
 
+// The server reads '+07' and 'UTC+7' as POSIX does, west of Greenwich, which few users mean.
+bool is_posix_offset(std::string_view zone) {
+  constexpr std::array<std::string_view, 7> kOldNames{"gmt0",    "gmt+0",   "gmt-0",  "est5edt",
+                                                      "cst6cdt", "mst7mdt", "pst8pdt"};
+  return std::ranges::any_of(zone, ascii::is_digit) && !ascii::starts_with_word(zone, "etc/gmt") &&
+         std::ranges::none_of(kOldNames, [zone](auto name) { return ascii::is_word(zone, name); });
+}
+
 template <class Value>
 Value parsed_or_error(const char* what, std::string_view text, const char* hint) {
   require_length(what, text, Value::kMaxLength);
@@ -44,13 +52,13 @@ Layout read_layout(std::string_view text) {
 
 const pg_tz* read_zone(std::string_view name) {
   const std::string_view trimmed = ascii::trim(name);
-  pg_tz* zone = trimmed.empty() || trimmed.size() > TZ_STRLEN_MAX
+  pg_tz* zone = trimmed.empty() || trimmed.size() > TZ_STRLEN_MAX || is_posix_offset(trimmed)
                     ? nullptr
                     : pg_tzset(pnstrdup(trimmed.data(), trimmed.size()));
   if (zone == nullptr || !pg_tz_acceptable(zone)) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("time zone \"%s\" not recognized", quotable(name)),
-            errhint("Use a name from pg_timezone_names, such as 'Asia/Jakarta'."));
+            errhint("Use a name from pg_timezone_names, such as 'Asia/Jakarta', not an offset."));
   }
   return zone;
 }

@@ -1,6 +1,7 @@
 // Gapless series: ordinary rows, changed in the caller's transaction. The functions are SECURITY
 // DEFINER with a fixed search_path.
 #include "api/formats.hpp"
+#include "store/clocks.hpp"
 #include "store/node.hpp"
 
 extern "C" {
@@ -13,12 +14,18 @@ namespace idgen {
 namespace {
 
 constexpr std::size_t kMaxSeriesName = 1024;
+constexpr std::int64_t kNearlyHalfACenturyMs = 49LL * 365 * SECS_PER_DAY * 1000;
 
 // Upserts take no predicate locks, so unrelated series do not conflict even under SERIALIZABLE.
 // This one locks the series, and returns a row only if it is new or keeps another period.
 constexpr const char* kHoldSeries =
     "INSERT INTO idgen_catalog.gapless_series AS s VALUES ($1, $2) ON CONFLICT (series) DO UPDATE "
     "SET period_length = s.period_length WHERE s.period_length <> $2 RETURNING period_length";
+
+// A drop whose snapshot misses a new period must fail, or it would leave that period behind.
+constexpr const char* kTouchSeries =
+    "INSERT INTO idgen_catalog.gapless_series AS s VALUES ($1, $2) ON CONFLICT (series) DO UPDATE "
+    "SET period_length = s.period_length RETURNING period_length";
 
 constexpr const char* kMoveCount =
     "INSERT INTO idgen_catalog.gapless_count AS c VALUES ($1, $3, $4) ON CONFLICT (series, period) "
@@ -45,8 +52,15 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_ind
   SerialFormat& format = site.format.get(fcinfo, format_index, "format", read_format);
   const pg_tz* zone = site.zone.get(fcinfo, format_index + 1, "zone", read_zone);
   const TimestampTz at = DatumGetTimestampTz(required_argument(fcinfo, format_index + 2, "at"));
+  const std::int64_t at_ms = unix_ms_of(at);
+  if (format.omits_century() && std::abs(at_ms - wall_ms()) > kNearlyHalfACenturyMs) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+            errmsg("time \"%s\" is too far from now for a two-digit year", timestamptz_to_str(at)),
+            errdetail("Its numbers could repeat those of another century."),
+            errhint("Use YYYY in the format."));
+  }
   require_writable(caller);
-  return {series, &format, period_at(unix_ms_of(at), zone, format.period_length()),
+  return {series, &format, period_at(at_ms, zone, format.period_length()),
           require_node(caller, NodeNeed::kCoordinator)};
 }
 
@@ -70,6 +84,7 @@ std::optional<Datum> run(SPIPlanPtr& plan, const char* statement, std::array<Dat
 std::int64_t move_count(const Request& request, std::int64_t step, std::int64_t at_least) {
   static SPIPlanPtr hold_plan = nullptr;
   static SPIPlanPtr move_plan = nullptr;
+  static SPIPlanPtr touch_plan = nullptr;
   const PeriodLength length = request.format->period_length();
 
   if (SPI_connect() != SPI_OK_CONNECT) elog(ERROR, "SPI_connect failed");
@@ -81,6 +96,8 @@ std::int64_t move_count(const Request& request, std::int64_t step, std::int64_t 
   }
   const std::optional<Datum> last = run(move_plan, kMoveCount, values);
   if (!last) elog(ERROR, "could not count in %s", request.owner());
+  const bool may_be_new = DatumGetInt64(*last) == at_least;
+  if (may_be_new) run(touch_plan, kTouchSeries, values);
   SPI_finish();
   return DatumGetInt64(*last);
 }

@@ -152,6 +152,12 @@ PeriodLength SerialFormat::length_of_unit(Unit unit) {
   return kLengths[static_cast<std::size_t>(unit)];
 }
 
+bool SerialFormat::omits_century() const {
+  return period_length_ != PeriodLength::kNone &&
+         std::ranges::none_of(std::span(fields_).first(field_count_),
+                              [](Field field) { return field.unit == Unit::kYear; });
+}
+
 void SerialFormat::stamp(Period period, int node) {
   const LocalHour at = start_of(period);
   const std::array values{at.year, at.year, at.month, at.day, at.hour, node};

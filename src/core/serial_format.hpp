@@ -30,6 +30,9 @@ class SerialFormat {
 
   PeriodLength period_length() const { return period_length_; }
 
+  // Whether it prints the year, but only as YY.
+  bool omits_century() const;
+
   // Fills in the date and the node, which change far less often than the count.
   void stamp(Period period, int node);
 
