@@ -131,3 +131,18 @@ def test_the_sessions_run_out_with_an_error(connection, node, last):
     for call in ("idgen_lease()", "idgen_next('a')"):
         with pytest.raises(errors.SequenceGeneratorLimitExceeded):
             connection.execute(f"SELECT {call}")
+
+
+def test_old_copies_of_own_rows_are_not_leased_again(connection):
+    """As when a former publisher subscribes to its former subscriber."""
+    token = connection.value("SELECT token FROM idgen_lease()")
+    connection.execute("CREATE TABLE old_lease AS TABLE idgen_catalog.lease")
+    connection.execute("SELECT idgen_release(%s, 40)", (token,))
+    connection.execute("CREATE TABLE old_session AS TABLE idgen_catalog.session")
+    assert connection.row("SELECT session, next_counter FROM idgen_lease()") == (1, 40)
+
+    connection.execute("SET session_replication_role = replica;"
+                       "INSERT INTO idgen_catalog.lease TABLE old_lease;"
+                       "INSERT INTO idgen_catalog.session TABLE old_session")
+    assert not connection.value("SELECT idgen_release(%s, 40)", (token,))
+    assert connection.row("SELECT session, next_counter FROM idgen_lease()") == (2, 0)

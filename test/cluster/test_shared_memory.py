@@ -39,7 +39,10 @@ def test_many_sequences_in_turn_work_in_bounded_memory(make_cluster, count):
 def test_more_layouts_than_slots_never_repeat(connection):
     query = ("SELECT idgen_snowflake(format('epoch=%s time=50 counter=4', n))"
              " FROM generate_series(1, 2500) n")
+    session = "SELECT idgen_session(idgen_next('cls'))"
+    assert connection.value(session) == 1
     passes = [connection.column(query) for _ in range(2)]
+    assert connection.value(session) == 1
     assert all(map(increasing, zip(*passes)))
     lead = connection.value("SELECT idgen_snowflake_time(idgen_snowflake()) - clock_timestamp()")
     assert lead.total_seconds() < 5
