@@ -33,15 +33,6 @@ stage_folder() {
     echo "$builds/server-$(pg_config_path | cksum | cut -d' ' -f1)"
 }
 
-# Sets make_extension to the make command for the build folder of stage $1. Only sources are
-# looked for in the checkout: objects there may be for another server.
-set_make_extension() {
-    # shellcheck disable=SC2034
-    make_extension=(make -s -C "$1/build" -f "$root/Makefile" PG_CONFIG="$(pg_config_path)"
-        VPATH= srcdir="$root" --eval="vpath %.cpp $root" --eval="vpath %.txt $root"
-        --eval="vpath %.control $root")
-}
-
 # configure NAME OPTION...: a CMake build folder in $builds.
 configure() {
     cmake --log-level=WARNING -S "$root" -B "$builds/$1" -DPG_CONFIG="$(pg_config_path)" "${@:2}"
