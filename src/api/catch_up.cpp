@@ -44,7 +44,8 @@ PallocVector<IdColumn> columns_to_read(Oid table) {
             errhint("Set the column's default first."));
   }
   for (const IdColumn& column : columns) {
-    if (!column.source.draws_stored_state || column.is_idgen || column.is_traceable()) continue;
+    if (!column.source.draws_stored_state || column.holds_high_low() || column.is_traceable())
+      continue;
     ereport(WARNING, errmsg("skipping column %s", column.full_name()),
             errdetail("Its default is not a plain call of a generator with constant arguments."),
             errhint("Move the generator with setval, idgen_advance, idgen_serial_set or "

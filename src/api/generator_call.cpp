@@ -127,6 +127,7 @@ bool collect_calls(Expression* node, void* context) {
   Walk& walk = *static_cast<Walk*>(context);
   const OwnCall call(node, walk.schema);
   walk.found.draws_uuid |= call.is("idgen_uuid4") || call.is("idgen_uuid7");
+  walk.found.masks_id |= call.is("idgen_mask");
   if (const auto kind = kind_of(call)) {
     walk.found.draws_stored_state = true;
     if (const auto named = identify(call, *kind)) walk.found.calls.push_back(*named);
@@ -140,9 +141,9 @@ bool collect_calls(Expression* node, void* context) {
 bool note_mask(const OwnCall& mask, ColumnDefault& found) {
   const char* arguments = "";
   for (int index = 1; index < mask.argument_count(); ++index) {
-    auto* constant = reinterpret_cast<Expression*>(mask.constant(index));
-    if (constant == nullptr) return false;
-    arguments = psprintf("%s, %s", arguments, deparse_expression(constant, NIL, false, false));
+    if (mask.constant(index) == nullptr) return false;
+    arguments =
+        psprintf("%s, %s", arguments, deparse_expression(mask.argument(index), NIL, false, true));
   }
   found.mask_arguments = arguments;
   const int digits = mask.is("idgen_mask_bigint") ? DatumGetInt32(mask.value(2)) : 0;

@@ -32,6 +32,7 @@ struct ColumnDefault {
   PallocVector<GeneratorCall> calls;
   bool draws_stored_state = false;
   bool draws_uuid = false;
+  bool masks_id = false;
 
   // The column holds what the only call returns, perhaps cast or masked.
   bool is_plain = false;

@@ -4,6 +4,7 @@
 
 extern "C" {
 #include "access/xact.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
@@ -55,8 +56,6 @@ enum QueryColumn : int {
   return text == nullptr ? nullptr : static_cast<::Node*>(stringToNode(text));
 }
 
-bool is_text(Oid type) { return type == TEXTOID || type == VARCHAROID || type == BPCHAROID; }
-
 bool is_number(Oid type) {
   return type == INT8OID || type == INT4OID || type == INT2OID || type == NUMERICOID;
 }
@@ -74,15 +73,27 @@ const char* qualified(const char* name) {
   return quote_qualified_identifier(get_namespace_name(extension_schema()), name);
 }
 
+Oid own_function(const char* name, std::span<const Oid> argument_types) {
+  const oidvector* types =
+      buildoidvector(argument_types.data(), static_cast<int>(argument_types.size()));
+  return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                         PointerGetDatum(types), ObjectIdGetDatum(extension_schema()));
+}
+
+bool IdColumn::is_text() const {
+  return type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
+}
+
 bool IdColumn::is_traceable() const {
   if (!source.is_plain) return false;
-  if (is_text(type)) return true;
+  if (is_text()) return true;
   return source.calls.begin()->kind == GeneratorKind::kHighLow ? is_idgen : is_number(type);
 }
 
 const char* IdColumn::id_expression() const {
   const bool masked = source.is_plain && source.mask_arguments != nullptr;
-  if (is_idgen && !masked) return name;
+  // Exact types keep anyone's overload for a domain from being chosen.
+  if (is_idgen && !masked) return psprintf("%s::%s", name, qualified("idgen"));
   const char* id =
       masked ? psprintf("%s(%s::text%s)", qualified("idgen_unmask"), name, source.mask_arguments)
              : psprintf("%s::text::%s", name, qualified("idgen"));
@@ -91,7 +102,7 @@ const char* IdColumn::id_expression() const {
 
 const char* IdColumn::number_expression() const {
   const char* number = name;
-  if (is_text(type)) {
+  if (is_text()) {
     number =
         psprintf("CASE WHEN %s::text COLLATE \"C\" ~ '^-?[0-9]{1,19}$' THEN %s::text::numeric END",
                  name, name);
@@ -103,7 +114,7 @@ const char* IdColumn::number_expression() const {
 }
 
 std::optional<int> IdColumn::longest_text() const {
-  if (!is_text(type) || type_modifier < VARHDRSZ) return std::nullopt;
+  if (!is_text() || type_modifier < VARHDRSZ) return std::nullopt;
   return type_modifier - VARHDRSZ;
 }
 
@@ -121,7 +132,7 @@ std::int64_t IdColumn::largest_number() const {
 
 const char* IdColumn::widening_statement() const {
   return psprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s; ", table, name,
-                  is_text(type) ? "text" : "bigint");
+                  is_text() ? "text" : "bigint");
 }
 
 PallocVector<IdColumn> list_id_columns(Oid table) {

@@ -9,6 +9,9 @@ namespace idgen {
 Oid extension_schema();
 const char* qualified(const char* name);
 
+// For calls as a superuser, which must not go by a schema's name.
+Oid own_function(const char* name, std::span<const Oid> argument_types);
+
 struct IdColumn {
   Oid owner = InvalidOid;
   const char* table = nullptr;  // quoted, as is the name
@@ -22,6 +25,10 @@ struct IdColumn {
 
   // Whether its values can be traced back to what `source`'s only call returned.
   bool is_traceable() const;
+
+  // Whether it has the type idgen, and no mask that cannot be undone.
+  bool holds_high_low() const { return is_idgen && (source.is_plain || !source.masks_id); }
+  bool is_text() const;
 
   // SQL for the generator's value in a row, NULL where it holds something else.
   const char* id_expression() const;

@@ -12,6 +12,7 @@ COMMENT ON VIEW @extschema@.idgen_status IS
 GRANT SELECT ON @extschema@.idgen_status TO pg_database_owner WITH GRANT OPTION;
 GRANT SELECT ON @extschema@.idgen_status TO pg_monitor;
 
+-- This runs as a superuser, so it calls nothing in the extension's schema, which its owner may swap.
 CREATE FUNCTION idgen_catalog.check_setup(
     copied_from integer, numbered boolean, citus_worker boolean, numbering text)
   RETURNS TABLE (severity text, object text, problem text, fix text)
@@ -22,8 +23,8 @@ WITH RECURSIVE home AS (
   SELECT t.oid FROM pg_type t JOIN home ON t.typnamespace = home.oid WHERE t.typname = 'idgen'
   UNION SELECT t.oid FROM pg_type t JOIN id_type i ON i.oid IN (t.typbasetype, t.typelem)
 ), shard (parent, oid) AS (
-  SELECT partrelid, partrelid FROM pg_partitioned_table
-   WHERE @extschema@.idgen_shard_column(partrelid) IS NOT NULL
+  SELECT partrelid, partrelid FROM pg_partitioned_table JOIN pg_opclass c ON c.oid = partclass[0]
+   WHERE opcnamespace IN (TABLE home) AND opcname ~ '^idgen_.*modulo_ops$'
   UNION SELECT parent, inhrelid FROM shard JOIN pg_inherits ON inhparent = shard.oid
 ), reason (text) AS (
   SELECT 'subscriptions' FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid

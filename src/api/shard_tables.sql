@@ -4,15 +4,19 @@ CREATE FUNCTION @extschema@.idgen_create_shards(
     servers name[] DEFAULT NULL) RETURNS void
   LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  -- Looked up, because the schema may have been renamed.
+  extension regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
   hosts name[] := ARRAY(SELECT unnest(servers));
+  key name;
   home name;
   stem name;
   shard text;
   definition text;
 BEGIN
+  EXECUTE format('SELECT %s.idgen_shard_column($1)', extension) INTO key USING parent;
   IF parent IS NULL OR shards IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = 'parent and shards must not be null';
-  ELSIF @extschema@.idgen_shard_column(parent) IS NULL THEN
+  ELSIF key IS NULL THEN
     RAISE wrong_object_type USING
       MESSAGE = format('"%s" is not partitioned by a modulo operator class', parent),
       HINT = 'Use PARTITION BY HASH (id idgen_int8_modulo_ops), or idgen_modulo_ops or '
@@ -53,7 +57,7 @@ COMMENT ON FUNCTION @extschema@.idgen_create_shards(regclass, integer, name[]) I
 CREATE FUNCTION @extschema@.idgen_shard_ddl(parent regclass, server name) RETURNS SETOF text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  key name := @extschema@.idgen_shard_column(parent);
+  key name;
   home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
   host oid := (SELECT oid FROM pg_foreign_server WHERE srvname = server);
   schemas text[] := '{public}';
@@ -61,6 +65,7 @@ DECLARE
   indexes text[];
   shard record;
 BEGIN
+  EXECUTE format('SELECT %s.idgen_shard_column($1)', home) INTO key USING parent;
   IF parent IS NULL OR server IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = 'parent and server must not be null';
   ELSIF key IS NULL THEN

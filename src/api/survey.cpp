@@ -28,7 +28,7 @@ PallocVector<Use> list_uses(const PallocVector<IdColumn>& columns) {
     if (const char* name = generator_name(call)) uses.push_back({call, name, column, holds_values});
   };
   for (const IdColumn& column : columns) {
-    if (column.is_idgen) add({}, &column, true);
+    if (column.is_idgen) add({}, &column, column.holds_high_low());
     for (const GeneratorCall& call : column.source.calls) {
       if (column.is_idgen && call.kind == GeneratorKind::kHighLow) continue;
       add(call, &column, column.is_traceable());

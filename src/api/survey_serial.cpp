@@ -6,6 +6,10 @@
 #include "api/survey_sequence.hpp"
 #include "store/clocks.hpp"
 
+extern "C" {
+#include "catalog/pg_type.h"
+}
+
 namespace idgen {
 namespace {
 
@@ -50,6 +54,21 @@ std::int64_t largest_count(const Use& use) {
   return count;
 }
 
+// Selects at least the numbers from period `first` on, in a way that an index can serve.
+const char* numbers_query(const IdColumn& column, SerialFormat format, Period first, int node) {
+  const char* rows = psprintf("FROM %s WHERE %s IS NOT NULL", column.table, column.name);
+  if (!column.is_text()) {
+    // A cast to a number has dropped the leading zeros.
+    return psprintf("SELECT repeat('0', %zu - length(%s::text)) || %s::text %s",
+                    format.printed_length(0), column.name, column.name, rows);
+  }
+  if (first == 0) return psprintf("SELECT %s::text %s", column.name, rows);
+  format.stamp(first, node);
+  const std::string_view prefix = format.sorting_prefix();
+  return psprintf("SELECT %s::text %s AND %s >= %s", column.name, rows, column.name,
+                  quote_literal_cstr(pnstrdup(prefix.data(), prefix.size())));
+}
+
 class Formatted : public Generator {
  public:
   using Generator::Generator;
@@ -72,18 +91,12 @@ class Formatted : public Generator {
   void find_in_periods(const Use& use, Period first, PallocVector<Highest>& found) const {
     SerialFormat format = read_format(use.call.format);
     const int number = node().number_or_zero();
-    const char* query = psprintf("SELECT %s::text FROM %s WHERE %s IS NOT NULL", use.column->name,
-                                 use.column->table, use.column->name);
-    if (first != 0) {
-      format.stamp(first, number);
-      const std::string_view prefix = format.sorting_prefix();
-      query = psprintf("%s AND %s >= %s", query, use.column->name,
-                       quote_literal_cstr(pnstrdup(prefix.data(), prefix.size())));
-    }
-
-    const auto next_year = static_cast<int>(period_in_utc(0, PeriodLength::kYear)) + 1;
+    const char* query = numbers_query(*use.column, format, first, number);
+    // For two-digit years: a series may be drawn for a date ahead, a serial only for today.
+    const int latest_year = static_cast<int>(period_in_utc(0, PeriodLength::kYear)) +
+                            (kind() == GeneratorKind::kGapless ? 49 : 1);
     for_each_row(query, [&](SpiRow row) {
-      const std::optional<Serial> serial = format.read(view_of(row.datum(1)), number, next_year);
+      const std::optional<Serial> serial = format.read(view_of(row.datum(1)), number, latest_year);
       if (serial && serial->period >= first) keep_highest(use, *serial, found);
     });
 
@@ -163,13 +176,10 @@ class GaplessSeries final : public Formatted {
   std::optional<Gauge> gauge() const override { return gauge_at(latest_up_to(PG_INT64_MAX)); }
 
   bool is_usable_by(Oid role) const override {
-    bool usable = false;
-    const char* function =
-        psprintf("%s(text, text, text, timestamptz)", qualified("idgen_gapless"));
-    for_each_row(psprintf("SELECT has_function_privilege('%u'::oid, %s, 'EXECUTE')", role,
-                          quote_literal_cstr(function)),
-                 [&](SpiRow row) { usable = DatumGetBool(row.datum(1)); });
-    return usable;
+    const Oid function = own_function(
+        "idgen_gapless", std::array<Oid, 4>{TEXTOID, TEXTOID, TEXTOID, TIMESTAMPTZOID});
+    return DatumGetBool(DirectFunctionCall3(has_function_privilege_id_id, ObjectIdGetDatum(role),
+                                            ObjectIdGetDatum(function), text_datum("EXECUTE")));
   }
 
   // Any period may be drawn in again.
@@ -189,13 +199,15 @@ class GaplessSeries final : public Formatted {
 
   Move move_past(const Highest& highest) const override {
     const Serial serial = Serial::from_value(highest.value);
-    Move move{count_in(serial.period), 0};
-    for_each_row(psprintf("SELECT %s(%s::text, %s, %s::text, 'GMT'::text, %s)",
-                          qualified("idgen_gapless_set"), quote_literal_cstr(name()),
-                          sql_number(serial.count), quote_literal_cstr(highest.use->call.format),
-                          start_as_sql(serial.period, nullptr)),
-                 [&](SpiRow row) { move.to = DatumGetInt64(row.datum(1)); });
-    return move;
+    Datum at = 0;
+    for_each_row(psprintf("SELECT %s", start_as_sql(serial.period, nullptr)),
+                 [&](SpiRow row) { at = row.datum(1); });
+    const Oid set = own_function("idgen_gapless_set", std::array<Oid, 5>{TEXTOID, INT8OID, TEXTOID,
+                                                                         TEXTOID, TIMESTAMPTZOID});
+    const std::int64_t before = count_in(serial.period);
+    return {before, DatumGetInt64(OidFunctionCall5(
+                        set, text_datum(name()), Int64GetDatum(serial.count),
+                        text_datum(highest.use->call.format), text_datum("GMT"), at))};
   }
 
  private:

@@ -18,7 +18,9 @@ CALLS = [
         "idgen_class_number": ID, "idgen_class_name": "1", "idgen_node": ID, "idgen_url": ID,
         "idgen_is_valid": "''", "idgen_snowflake": "", "idgen_snowflake_parts": "1",
         "idgen_snowflake_time": "1", "idgen_snowflake_min": NOW, "idgen_uuid4": "",
-        "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW}),
+        "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW,
+        "idgen_shard": "1", "idgen_shard_column": "'counter'"}),
+    (WATCHERS, {"idgen_check": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
         "idgen_serial": "'counter', '{0}'"}),
@@ -28,18 +30,24 @@ CALLS = [
         "idgen_gapless": "'s'", "idgen_gapless_set": "'s', 1", "idgen_gapless_drop": "'s'",
         "idgen_create_key": "'new'", "idgen_drop_key": "'k'", "idgen_mask": f"{ID}, 'k'",
         "idgen_unmask": "'000001000000cls', 'k'", "idgen_mask_bigint": "1, 'k'",
-        "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": ""}),
+        "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": "",
+        "idgen_register_node": "'n'", "idgen_catch_up": ""}),
 ]
 # What the server calls for the type. Everyone may, and all are immutable.
 SUPPORT = """
     idgen_in idgen_out idgen_recv idgen_send idgen_typmod_in idgen_typmod_out idgen_enforce_class
     idgen_to_text idgen_to_char idgen_from_text idgen_eq idgen_ne idgen_lt idgen_le idgen_gt
     idgen_ge idgen_cmp idgen_sortsupport idgen_hash idgen_hash_extended idgen_smaller idgen_larger
+    idgen_modulo_hash idgen_int2_modulo_hash idgen_int4_modulo_hash idgen_int8_modulo_hash
+    idgen_uuid_modulo_hash
 """.split()
-VIEWS = ["idgen_sessions", "idgen_gapless_series"]
+# They act with the caller's own rights: see test_shards.py.
+DDL = ["idgen_create_shards", "idgen_shard_ddl"]
+VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
 # In idgen_catalog, where only the owner can name them.
-TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count"]
-INTERNAL = ["stamp", "announce", "discard_echo", "sessions"]
+TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",
+          "registry"]
+INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup"]
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}
@@ -105,7 +113,7 @@ def test_every_object_is_listed_here(connection):
         FROM pg_depend, pg_identify_object_as_address(classid, objid, 0)
         WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_class'::regclass)
           AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idgen')""")
-    assert set(members) == {*(f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *VIEWS]),
+    assert set(members) == {*(f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *DDL, *VIEWS]),
                             *(f"idgen_catalog.{name}" for name in TABLES + INTERNAL)}
 
 

@@ -1,0 +1,269 @@
+"""idgen_catch_up after imports."""
+
+import pytest
+from psycopg import errors
+
+CATCH_UP = "SELECT kind, generator, old_position, new_position FROM idgen_catch_up()"
+DRAW = "INSERT INTO t DEFAULT VALUES RETURNING id"
+SOON = "idgen_snowflake_min(now() + interval '1 hour', '{}')"
+
+
+def warnings_of(connection):
+    seen = []
+    connection.add_notice_handler(lambda notice: seen.append(notice.message_primary))
+    return seen
+
+
+@pytest.mark.parametrize("column, imported, following", [
+    ("idgen DEFAULT idgen_next('a')", "idgen_make(70, 5, 'b')", "idgen_make(71, 0, 'a')"),
+    ("item_id", "idgen_make(70, 5, 'b')", "idgen_make(71, 0, 'a')"),
+    ("char(15) DEFAULT idgen_next('a')", "'00001Y000005B##'), ('junk'", "idgen_make(71, 0, 'a')"),
+    ("text DEFAULT idgen_url(idgen_next('a'))", "'00001y00000500b'", "'00001z00000000a'"),
+    ("text DEFAULT idgen_mask(idgen_next('a'), 'k')",
+     "idgen_mask(idgen_make(70, 5, 'b'), 'k')), ('junk'",
+     "idgen_mask(idgen_make(71, 0, 'a'), 'k')"),
+    ("idgen DEFAULT idgen_next('a')", "idgen_make(1, 900, 'a')", "idgen_make(2, 0, 'a')"),
+    ("bigint DEFAULT idgen_incr('s')", "500", "501"),
+    ("smallint DEFAULT idgen_incr(seq => 's')", "500", "501"),
+    ("numeric DEFAULT idgen_incr('s')", "500), ('NaN'), (1e30", "501"),
+    ("text DEFAULT idgen_incr('s')", "'500'), ('99'), ('junk'", "501"),
+    ("bigint DEFAULT idgen_incr('odd')", "501), (600), (100001", "503"),
+    ("bigint DEFAULT idgen_incr('negative')", "-50), (-48", "-45"),
+    ("bigint DEFAULT idgen_incr('negative')", "50), (52", "55"),
+    ("integer DEFAULT idgen_mask_bigint(idgen_incr('s'), tweak => 't', key => 'k', digits => 6)",
+     "idgen_mask_bigint(500, 'k', 6, 't')), (-1), (1000000", "idgen_mask_bigint(501, 'k', 6, 't')"),
+    ("text DEFAULT idgen_serial('s', 'T{000}')", "'T999'), ('T1000'), ('X5000'", "'T1001'"),
+    ("varchar(20) DEFAULT idgen_serial('s', '{0}/{YYYY}')",
+     "to_char(now(), '41/YYYY')), ('900/2001'", "to_char(now(), '42/YYYY')"),
+    ("text DEFAULT idgen_serial('s', '{node}-{0}')", "'0000-41'), ('0007-900'", "'0000-42'"),
+    ("bigint DEFAULT idgen_serial('s', '{YYYY}{000}')::bigint",
+     "to_char(now(), 'YYYY041')::bigint", "to_char(now(), 'YYYY042')"),
+    ("integer DEFAULT idgen_serial('s', '{000}')::integer", "41), (-50", "42"),
+    ("idgen DEFAULT idgen_mask(idgen_next('a'), 'k')::idgen",
+     "idgen_mask(idgen_make(70, 5, 'b'), 'k')::idgen",
+     "idgen_mask(idgen_make(71, 0, 'a'), 'k')::idgen"),
+    ("text DEFAULT idgen_gapless('inv')", "'41'), ('9'", "42"),
+])
+def test_goes_on_after_the_import(connection, column, imported, following):
+    connection.execute(f"""
+        SELECT idgen_create_key('k');
+        CREATE SEQUENCE s;
+        CREATE SEQUENCE odd INCREMENT 2 MAXVALUE 100000;
+        CREATE SEQUENCE negative INCREMENT 5 MINVALUE -100;
+        CREATE DOMAIN item_id AS idgen DEFAULT idgen_next('a');
+        CREATE TABLE t (id {column})""")
+    connection.execute(DRAW)
+    assert connection.rows(CATCH_UP) == []
+    connection.execute(f"INSERT INTO t VALUES ({imported})")
+    assert connection.rows("SELECT severity, object FROM idgen_check()") == [
+        ("error", "public.t.id")]
+    assert len(connection.rows(CATCH_UP)) == 1
+    assert connection.rows(CATCH_UP) == []
+    assert connection.rows("SELECT * FROM idgen_check()") == []
+    assert connection.value(DRAW + "::text") == connection.value(f"SELECT ({following})::text")
+
+
+@pytest.mark.parametrize("layout, node_one", [("twitter", 1 << 12), ("sonyflake", 1)])
+def test_snowflakes_pass_only_this_nodes_ids(connection, layout, node_one):
+    connection.execute(f"""SELECT idgen_set_node(1);
+                           CREATE TABLE t (id bigint DEFAULT idgen_snowflake('{layout}'))""")
+    ours = connection.value(f"SELECT {SOON.format(layout)} + {node_one}")
+    theirs = ours + node_one + (1 << 45)
+    connection.execute("INSERT INTO t VALUES (%s), (%s), (-1)", (ours, theirs))
+    assert connection.rows("SELECT generator, new_position FROM idgen_catch_up()") == [
+        (layout, ours)]
+    assert connection.rows(CATCH_UP) == []
+    assert ours < connection.value(DRAW) < theirs
+
+
+def test_high_low_passes_only_this_nodes_ids(connection):
+    first = 36 ** 4
+    connection.execute(f"""
+        SELECT idgen_set_node(1);
+        CREATE TABLE t AS SELECT idgen_make(session, 0, 'a') AS id
+        FROM unnest(ARRAY[9, {first + 9}, {2 * first}]) session;
+        CREATE TABLE u AS SELECT idgen_make({first + 4}, 0, 'a') AS id""")
+    assert connection.rows("SELECT * FROM idgen_catch_up()") == [
+        ("high-low", "idgen_next", first, first + 10, "public.t.id holds #10009#####0##a")]
+
+
+def test_each_period_of_a_gapless_series(connection):
+    connection.execute("""
+        CREATE TABLE t (id text DEFAULT idgen_gapless('it''s', '{YYYY}-{0}', 'Asia/Tokyo'));
+        INSERT INTO t VALUES ('2020-3'), ('2021-10'), ('2019-7'), ('2021-9'), ('2020-5')""")
+    assert len(connection.rows(CATCH_UP)) == 3
+    assert connection.rows("SELECT period, last FROM idgen_gapless_series ORDER BY 1") == [
+        (2019, 7), (2020, 5), (2021, 10)]
+
+
+def test_drops_leases_and_parked_sessions(connection):
+    tokens = [connection.value("SELECT token FROM idgen_lease()") for _ in range(3)]
+    connection.execute("SELECT idgen_release(%s, 7)", (tokens[0],))
+    connection.execute("CREATE SEQUENCE s; CREATE TABLE t (id bigint DEFAULT idgen_incr('s'))")
+    assert connection.rows("SELECT * FROM idgen_catch_up('t')") == []
+    assert connection.column("SELECT cause FROM idgen_catch_up()") == [
+        "dropped 2 leased and 1 parked sessions"]
+    assert connection.rows("SELECT session, state FROM idgen_sessions") == [(4, "frontier")]
+    assert not connection.value("SELECT idgen_release(%s, 7)", (tokens[1],))
+
+
+def test_a_move_outlives_rollback_and_crash(make_cluster):
+    database = make_cluster().create_database()
+    database.execute(f"""
+        CREATE SEQUENCE s;
+        CREATE TABLE t (id idgen DEFAULT idgen_next('a'), n bigint DEFAULT idgen_incr('s'),
+                        flake bigint DEFAULT idgen_snowflake());
+        INSERT INTO t VALUES (idgen_make(70, 0, 'a'), 500, {SOON.format('twitter')})""")
+    database.execute("BEGIN; SELECT idgen_catch_up(); ROLLBACK")
+    database.cluster.restart("kill")
+    assert database.rows("SELECT idgen_next('a') > id, idgen_incr('s') > n,"
+                         " idgen_snowflake() > flake FROM t") == [(True, True, True)]
+
+
+def test_named_table_with_its_partitions(connection):
+    connection.execute("""
+        CREATE SEQUENCE s; CREATE SEQUENCE own; CREATE SEQUENCE other;
+        CREATE TABLE "T t" ("I d" bigint DEFAULT idgen_incr('s')) PARTITION BY RANGE ("I d");
+        CREATE TABLE low PARTITION OF "T t" ("I d" DEFAULT idgen_incr('own'))
+          FOR VALUES FROM (0) TO (100);
+        CREATE TABLE high ("I d" bigint);
+        ALTER TABLE "T t" ATTACH PARTITION high DEFAULT;
+        CREATE TABLE u (id bigint DEFAULT idgen_incr('other'));
+        INSERT INTO "T t" VALUES (50), (500); INSERT INTO u VALUES (9)""")
+    assert connection.rows("""SELECT generator, new_position FROM idgen_catch_up('"T t"')""") == [
+        ("public.own", 50), ("public.s", 500)]
+
+
+def test_reads_through_the_index(connection):
+    connection.execute("""
+        CREATE SEQUENCE s; CREATE SEQUENCE daily;
+        CREATE TABLE t (
+          id idgen PRIMARY KEY DEFAULT idgen_next('a'), n integer UNIQUE DEFAULT idgen_incr('s'),
+          flake bigint UNIQUE DEFAULT idgen_snowflake(),
+          code text UNIQUE DEFAULT idgen_serial('daily', 'T-{YYYYMMDD}{00000}'));
+        INSERT INTO t (code) SELECT 'T-20010101' || n FROM generate_series(10000, 29999) n""")
+    connection.execute("INSERT INTO t (id, n) VALUES (idgen_make(1, 90000, 'a'), 90000); ANALYZE t")
+    read = "SELECT seq_tup_read + idx_tup_fetch FROM pg_stat_xact_user_tables WHERE relname = 't'"
+    with connection.transaction():
+        before = connection.value(read)
+        assert len(connection.rows(CATCH_UP)) == 2
+        assert 0 < connection.value(read) - before < 100
+
+
+@pytest.mark.parametrize("column, imported", [
+    ("idgen", "'zzzzzz000000cls'"),
+    ("bigint DEFAULT idgen_incr('s')", "9223372036854775807"),
+    ("bigint DEFAULT idgen_snowflake()", "9223372036850581504"),
+    ("bigint DEFAULT idgen_snowflake(), other bigint DEFAULT idgen_snowflake('instagram')",
+     "idgen_snowflake_min('2070-01-01')"),
+    ("text DEFAULT idgen_serial('s', '{0}')", "'999999999'"),
+    ("text DEFAULT idgen_gapless('inv')", "'999999999'"),
+])
+def test_refuses_to_exhaust_and_moves_nothing(connection, column, imported):
+    connection.execute(f"""
+        CREATE SEQUENCE s; CREATE SEQUENCE first;
+        CREATE TABLE t (n bigint DEFAULT idgen_incr('first'), id {column});
+        INSERT INTO t VALUES (500, {imported})""")
+    with pytest.raises(errors.SequenceGeneratorLimitExceeded, match="public.t.id"):
+        connection.execute(CATCH_UP)
+    assert connection.value("SELECT idgen_incr('first')") == 1
+    assert connection.rows("SELECT FROM idgen_check() WHERE problem ~ 'no ids would be left'")
+
+
+@pytest.mark.parametrize("call", ["idgen_serial('s', '{}')", "idgen_gapless('s', '{}')"])
+def test_refuses_another_length_of_period(connection, call):
+    connection.execute(f"""
+        CREATE SEQUENCE s; SELECT {call.format('{YYYY}{0}')};
+        CREATE TABLE t (id text DEFAULT {call.format('{YYYYMM}{0}')});
+        INSERT INTO t VALUES (to_char(now(), 'YYYYMM5'))""")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="another length of period"):
+        connection.execute(CATCH_UP)
+
+
+@pytest.mark.parametrize("column", [
+    "text DEFAULT 'N' || idgen_incr('s')",
+    "text DEFAULT idgen_gapless(current_setting('shop.tenant'))",
+    "text DEFAULT idgen_serial('s', current_user || '{0}')",
+    "text DEFAULT idgen_incr('s') + idgen_incr('s')",
+    "idgen DEFAULT idgen_mask(idgen_next('a'), current_user)::idgen",
+])
+def test_warns_of_a_default_that_it_cannot_trace(connection, column):
+    connection.execute(f"CREATE SEQUENCE s; CREATE TABLE t (id {column});"
+                       " INSERT INTO t VALUES ('000500000000000')")
+    warnings = warnings_of(connection)
+    assert connection.rows("SELECT * FROM idgen_catch_up('t')") == []
+    assert warnings == ["skipping column public.t.id"]
+
+
+def test_bad_arguments(connection):
+    connection.execute("""
+        CREATE TABLE plain (id bigserial); CREATE TEMP TABLE scratch (id idgen);
+        CREATE TABLE stateless (id uuid DEFAULT idgen_uuid7());
+        INSERT INTO scratch VALUES (idgen_make(70, 0, 'a'))""")
+    for table, error in [("plain", errors.InvalidParameterValue), ("0", errors.UndefinedTable),
+                         ("plain_id_seq", errors.WrongObjectType),
+                         ("scratch", errors.FeatureNotSupported)]:
+        with pytest.raises(error):
+            connection.execute("SELECT idgen_catch_up(%s)", (table,))
+    assert connection.rows("SELECT idgen_catch_up('stateless')") == []
+    assert connection.rows(CATCH_UP) == []
+    with pytest.raises(errors.ReadOnlySqlTransaction):
+        connection.execute("BEGIN READ ONLY; SELECT idgen_catch_up()")
+
+
+def test_reads_as_the_tables_owner(make_cluster):
+    connection = make_cluster().create_database().connect()
+    connection.execute("""
+        CREATE ROLE tenant; CREATE ROLE operator; CREATE SEQUENCE s;
+        GRANT EXECUTE ON FUNCTION idgen_catch_up TO operator;
+        CREATE FUNCTION as_owner() RETURNS boolean IMMUTABLE LANGUAGE plpgsql
+          AS $$ BEGIN ASSERT current_user = 'tenant' OR current_query() ~ 'CREATE';
+                RETURN true; END $$;
+        CREATE TABLE t (id bigint DEFAULT idgen_incr('s'));
+        CREATE INDEX ON t (id) WHERE as_owner();
+        INSERT INTO t VALUES (500);
+        ALTER TABLE t OWNER TO tenant, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""")
+    warnings = warnings_of(connection)
+    assert connection.rows(CATCH_UP) == []
+    assert warnings == ["skipping column public.t.id"]
+
+    connection.execute("GRANT USAGE ON s TO tenant; REVOKE SELECT ON t FROM tenant")
+    with pytest.raises(errors.InsufficientPrivilege, match="could not read column public.t.id"):
+        connection.execute(CATCH_UP)
+    connection.execute("GRANT SELECT ON t TO tenant; SET ROLE tenant")
+    with pytest.raises(errors.InsufficientPrivilege, match="idgen_catch_up"):
+        connection.execute(CATCH_UP)
+    connection.execute("SET ROLE operator")
+    assert connection.rows(CATCH_UP) == [("counter", "public.s", 0, 500)]
+    assert connection.value("SELECT current_user") == "operator"
+
+
+def test_ignores_overloads_in_the_extensions_schema(connection):
+    connection.execute("""
+        SELECT idgen_create_key('k');
+        CREATE DOMAIN item_id AS idgen;
+        CREATE TABLE t (id item_id, code text DEFAULT idgen_mask(idgen_next('a'), 'k'::varchar));
+        INSERT INTO t VALUES (idgen_make(9, 0, 'a'), idgen_mask(idgen_make(70, 0, 'a'), 'k'));
+        CREATE FUNCTION never(item_id, idgen) RETURNS boolean RETURN 1 / 0 = 0;
+        CREATE OPERATOR >= (LEFTARG = item_id, RIGHTARG = idgen, FUNCTION = never);
+        CREATE FUNCTION idgen_unmask(text, varchar) RETURNS idgen RETURN idgen_make(1 / 0, 0, 'a')
+        """)
+    assert connection.rows(CATCH_UP) == [("high-low", "idgen_next", 1, 71)]
+
+
+def test_legacy_ids(connection):
+    """An old high-low table stood at session 50, and its clients still hold sessions below."""
+    connection.execute("""
+        CREATE TABLE t (id char(15) PRIMARY KEY DEFAULT idgen_next('cls'));
+        SELECT idgen_next('cls'), idgen_release(token, 0) FROM idgen_lease();
+        INSERT INTO t VALUES ('#####1#####1CLS'), ('2#####0#####cls'), ('#####3#####0cls')""")
+    assert connection.column("SELECT id FROM t WHERE id::text <> id::idgen::text ORDER BY 1") == [
+        "#####1#####1CLS", "2#####0#####cls"]
+    connection.execute("""
+        SELECT idgen_advance(50);
+        ALTER TABLE t ALTER COLUMN id TYPE idgen;
+        INSERT INTO t SELECT FROM generate_series(1, 100);
+        INSERT INTO t SELECT idgen_make(session, next_counter, 'cls') FROM idgen_lease();
+        INSERT INTO t SELECT idgen_make(old, n, 'cls')
+        FROM generate_series(1, 49) old, generate_series(2, 100) n""")
+    assert connection.rows("SELECT * FROM idgen_check()") == []

@@ -1,0 +1,104 @@
+"""Shards on one server and over postgres_fdw."""
+
+import re
+
+import pytest
+from psycopg import errors, sql
+
+
+def plan_of(connection, query):
+    return "\n".join(connection.column("EXPLAIN (VERBOSE, COSTS OFF) " + query))
+
+
+def test_1024_local_shards(make_cluster):
+    connection = make_cluster().create_database().connect()
+    connection.execute("""
+        CREATE TABLE product (id bigint PRIMARY KEY DEFAULT idgen_snowflake(), name text)
+          PARTITION BY HASH (id idgen_int8_modulo_ops);
+        SELECT idgen_create_shards('product')""")
+    connection.execute("INSERT INTO product SELECT FROM generate_series(1, 20480);"
+                       " INSERT INTO product VALUES (77)")
+    assert connection.row("""
+        SELECT count(DISTINCT tableoid),
+               bool_and(tableoid::regclass::text = 'product_' || id % 1024)
+        FROM product""") == (1024, True)
+    for key in ("77", "77::smallint", "77::bigint", "'77'", str(77 + 2 ** 40)):
+        plan = plan_of(connection, f"SELECT FROM product WHERE id = {key}")
+        assert set(re.findall(r"product_\d+", plan)) == {"product_77"}
+    with pytest.raises(errors.UniqueViolation):
+        connection.execute("INSERT INTO product VALUES (77)")
+
+    # Reading the shards must not leave their locks behind.
+    with connection.transaction():
+        assert connection.column("SELECT object FROM idgen_check()") == [
+            "max_locks_per_transaction"]
+        assert connection.value("SELECT count(*) FROM pg_locks") < 100
+
+
+def test_only_a_tables_owner_makes_its_shards(make_cluster):
+    connection = make_cluster().create_database().connect()
+    connection.execute("""
+        CREATE ROLE tenant; CREATE ROLE neighbour; GRANT CREATE ON SCHEMA public TO PUBLIC;
+        SET ROLE tenant; CREATE TABLE t (id idgen) PARTITION BY HASH (id idgen_modulo_ops);
+        SET ROLE neighbour""")
+    with pytest.raises(errors.InsufficientPrivilege, match="must be owner"):
+        connection.execute("SELECT idgen_create_shards('t', 2)")
+    connection.execute("SET ROLE tenant; SELECT idgen_create_shards('t', 2)")
+    assert connection.column("SELECT tablename FROM pg_tables WHERE tableowner = 'tenant'"
+                             " ORDER BY 1") == ["t", "t_0", "t_1"]
+
+
+def test_shards_survive_a_dump(make_database):
+    original, copy = make_database(), make_database(extension=False)
+    original.execute("""
+        CREATE TABLE t (id bigint PRIMARY KEY) PARTITION BY HASH (id idgen_int8_modulo_ops);
+        SELECT idgen_create_shards('t', 4); INSERT INTO t VALUES (6)""")
+    dump = original.cluster.run("pg_dump", original.name).stdout
+    copy.cluster.run("psql", "-v", "ON_ERROR_STOP=1", copy.name, stdin=dump)
+    copy.execute("INSERT INTO t VALUES (10)")
+    assert copy.rows("SELECT id FROM t_2 ORDER BY id") == [(6,), (10,)]
+
+
+def test_shards_on_two_servers(make_cluster):
+    coordinator = make_cluster().create_database().connect()
+    servers = {name: make_cluster().create_database(extension=False) for name in ("east", "west")}
+    coordinator.execute("CREATE EXTENSION postgres_fdw; SELECT idgen_set_node(1)")
+    for name, server in servers.items():
+        coordinator.execute(sql.SQL("""
+            CREATE SERVER {0} FOREIGN DATA WRAPPER postgres_fdw
+              OPTIONS (host {1}, port {2}, dbname {3}, extensions 'idgen');
+            CREATE USER MAPPING FOR postgres SERVER {0} OPTIONS (user 'postgres')""").format(
+                sql.Identifier(name), str(server.cluster.folder), str(server.cluster.port),
+                server.name))
+    coordinator.execute("""
+        CREATE SCHEMA shop;
+        CREATE TABLE shop.item (
+          id idgen NOT NULL DEFAULT idgen_next('cls'), price integer,
+          doubled integer GENERATED ALWAYS AS (price * 2) STORED
+        ) PARTITION BY HASH (id idgen_modulo_ops);
+        CREATE INDEX ON shop.item (idgen_class_number(id));
+        SELECT idgen_create_shards('shop.item', 8, '{east,west}')""")
+    for name, server in servers.items():
+        for statement in coordinator.column("SELECT idgen_shard_ddl('shop.item', %s)", (name,)):
+            server.execute(statement)
+
+    coordinator.execute("INSERT INTO shop.item (price) SELECT generate_series(1, 400)")
+    with coordinator.cursor().copy("COPY shop.item (price) FROM STDIN") as copy:
+        copy.write("5\n" * 400)
+    for shard in range(8):
+        assert servers["west" if shard % 2 else "east"].rows(
+            f"SELECT idgen_shard(id, 8), count(*) FROM shop.item_{shard}"
+            " WHERE doubled = price * 2 GROUP BY 1") == [(shard, 100)]
+
+    key = "'#10000#####3cls'"
+    for condition, shards in [(f"id = {key}", 1), (f"id = ANY (ARRAY[{key}]::idgen[])", 1),
+                              ("idgen_class_number(id) = idgen_class_number('cls')", 8)]:
+        plan = plan_of(coordinator, f"SELECT price FROM shop.item WHERE {condition}")
+        assert len(re.findall(r"Remote SQL: .* WHERE", plan)) == shards
+        assert "Filter" not in plan
+    with pytest.raises(errors.CheckViolation):
+        coordinator.execute(f"UPDATE shop.item SET id = '#10000#zzzzwcls' WHERE id = {key}")
+
+    assert coordinator.rows("SELECT * FROM idgen_check()") == []
+    coordinator.execute("INSERT INTO shop.item VALUES ('#10009#####0cls')")
+    assert coordinator.column("SELECT new_position FROM idgen_catch_up()") == [36 ** 4 + 10]
