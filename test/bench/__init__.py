@@ -1,0 +1,1 @@
+"""The benchmark. scripts/bench runs it; docs/performance.md describes the method."""

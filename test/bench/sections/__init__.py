@@ -1,0 +1,24 @@
+"""The parts of the benchmark, in the order in which they run and are shown."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from bench.results import Findings
+from bench.rig import Rig
+from bench.sections import bulk, counters, growth, ids, leaves, rows, sustained
+
+
+class Section(NamedTuple):
+    title: str
+    measure: Callable[[Rig, Findings], None]
+
+
+SECTIONS = {
+    "ids": Section("Cost of each id", ids.measure),
+    "bulk": Section("Bulk inserts", bulk.measure),
+    "rows": Section("Single-row inserts", rows.measure),
+    "counters": Section("One number for each request", counters.measure),
+    "leaves": Section("Index size after concurrent writers", leaves.measure),
+    "growth": Section("Index builds and class queries", growth.measure),
+    "sustained": Section("Sustained load", sustained.measure),
+}

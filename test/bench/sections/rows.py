@@ -1,0 +1,41 @@
+"""One row for each transaction, where the commit and the round trip outweigh the id."""
+
+from bench import contenders as c
+from bench.pgbench import Clients
+from bench.results import Findings, ratio
+from bench.rig import Rig
+from bench.rounds import figure
+from bench.tables import create_tables
+
+KEYS = [c.NEXT, c.NEXTVAL, c.UUID7, c.RANDOM_UUID]
+TARGET_LOAD = "8 clients"
+# The number of clients, whether they reconnect, and the number of rounds.
+LOADS = {
+    "1 client": (1, False, 11),
+    TARGET_LOAD: (8, False, 51),
+    "64 clients": (64, False, 5),
+    "1 client, a new connection for each row": (1, True, 11),
+}
+
+
+def measure(rig: Rig, findings: Findings) -> None:
+    tables = create_tables(rig, "single", KEYS)
+    rows = []
+    for load, (count, reconnect, rounds) in LOADS.items():
+        clients = {
+            label: Clients(rig.database, f"INSERT INTO {table} (n) VALUES (1)", count, reconnect)
+            for label, table in tables.items()
+        }
+        seconds = rig.compare(load, {
+            label: rig.timeboxed(one.seconds_each, 150, 10 * count)
+            for label, one in clients.items()}, rounds)
+        rows += [[load, label, str(seconds[label].per_second()),
+                  str(ratio(seconds, c.NEXTVAL.label, label)),
+                  "" if reconnect else figure(one.slowest_thousandth_millis())]
+                 for label, one in clients.items()]
+        if load == TARGET_LOAD:
+            findings.target(f"Single-row inserts, {load}, `idgen` key: rate over `nextval`",
+                            ratio(seconds, c.NEXTVAL.label, c.NEXT.label), "≥", 0.95)
+    findings.table(
+        "Each row is committed to the disk. The percentile is over all rounds.",
+        ["Load", "Key", "Rows a second", "Over `nextval`", "99.9th percentile, ms"], rows)
