@@ -1,0 +1,124 @@
+"""Each package of the last commit installs outside the checkout, works, and leaves nothing."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pages import ROOT
+from server_copy import ask_pg_config, copied_server
+
+pytestmark = [
+    pytest.mark.any_version,
+    pytest.mark.skipif(not (ROOT / ".git").exists(), reason="packages are made from git"),
+]
+
+PG_CONFIG = "/usr/bin/pg_config"
+MAIN_JOB = """
+    CREATE EXTENSION idgen;
+    CREATE TABLE item (id idgen PRIMARY KEY DEFAULT idgen_next('cls'), name text);
+    CREATE INDEX ON item (right(id,3));
+    INSERT INTO item (name) VALUES ('lamp');
+    INSERT INTO item SELECT idgen_next('x'), 'other' FROM generate_series(1, 10000);
+    ANALYZE item"""
+
+
+def run(*command, cwd=None, **variables):
+    environment = {**os.environ, "PG_CONFIG": PG_CONFIG, "MAKEFLAGS": "", **variables}
+    result = subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout.strip()
+
+
+def files_under(folder):
+    return {path for path in folder.rglob("*") if not path.is_dir()}
+
+
+@pytest.fixture
+def archive(tmp_path):
+    """The folder that the source archive unpacks to."""
+    shutil.unpack_archive(run(ROOT / "scripts/dist", tmp_path), tmp_path)
+    (folder,) = tmp_path.glob("idgen-*/")
+    return folder
+
+
+@pytest.fixture
+def clone(tmp_path):
+    run("git", "clone", ROOT.as_uri(), tmp_path / "clone")
+    return tmp_path / "clone"
+
+
+@pytest.fixture
+def destdir(bindir):
+    """What stands for / in a copy of the system's server that has no idgen."""
+    if not (shutil.which(PG_CONFIG)
+            and str(bindir).endswith(system := str(ask_pg_config(PG_CONFIG, "--bindir")))):
+        pytest.skip("packages are built once, for the system's server")
+    with copied_server(bindir, with_idgen=False) as copy:
+        yield Path(str(copy).removesuffix(system))
+
+
+@pytest.fixture
+def check_life_cycle(destdir, make_cluster):
+    def check(install, uninstall):
+        cluster = make_cluster(bindir=f"{destdir}{ask_pg_config(PG_CONFIG, '--bindir')}")
+        database = cluster.create_database(extension=False)
+        before = files_under(destdir)
+        assert not database.rows("SELECT FROM pg_available_extensions WHERE name = 'idgen'")
+
+        install()
+        database.execute(MAIN_JOB)
+        query = "SELECT * FROM item WHERE right(id,3) = 'cls'"
+        assert database.rows(query) == [("#####1#####0cls", "lamp")]
+        assert "item_right_idx" in str(database.rows(f"EXPLAIN {query}"))
+
+        database.execute("DROP TABLE item; DROP EXTENSION idgen")
+        assert "idgen" not in cluster.run("pg_dump", database.name).stdout
+        uninstall()
+        assert files_under(destdir) == before
+
+    return check
+
+
+@pytest.mark.parametrize("source", ["archive", "clone"])
+def test_make_install(source, destdir, check_life_cycle, request):
+    make = ["make", "-C", request.getfixturevalue(source), "CXXFLAGS=-O0", f"DESTDIR={destdir}"]
+    check_life_cycle(lambda: run(*make, "install"), lambda: run(*make, "uninstall"))
+
+
+def test_debian_package(destdir, check_life_cycle, archive, tmp_path):
+    run("pg_buildext", "updatecontrol", cwd=archive)
+    run("dpkg-buildpackage", "--build=binary", "--no-sign", cwd=archive,
+        DEB_BUILD_OPTIONS="noopt noautodbgsym parallel=1")
+    (package,) = tmp_path.glob("*.deb")
+    name = run("dpkg-deb", "--field", package, "Package")
+    assert name.removesuffix("-idgen") in run("dpkg-deb", "--field", package, "Depends")
+
+    # This dpkg has an empty database of its own, which does not know that the server is there.
+    (tmp_path / "dpkg").mkdir()
+    dpkg = ["dpkg", f"--instdir={destdir}", f"--admindir={tmp_path}/dpkg", "--log=/dev/null",
+            "--force-depends,not-root,bad-path"]
+    check_life_cycle(lambda: run(*dpkg, "--install", package), lambda: run(*dpkg, "--purge", name))
+
+
+def test_the_archive_describes_itself(archive):
+    meta = json.loads((archive / "META.json").read_text())
+    assert meta.keys() >= {
+        "name", "version", "abstract", "maintainer", "license", "provides", "meta-spec"}
+    assert re.fullmatch(r"\d+\.\d+\.\d+", version := meta["version"])
+    assert archive.name == f"{meta['name']}-{version}"
+
+    provided = meta["provides"]["idgen"]
+    assert provided["version"] == version
+    assert (archive / provided["docfile"]).exists()
+    for file, statement in {
+        provided["file"]: f"default_version = '{version.rpartition('.')[0]}'",
+        "CMakeLists.txt": f"project(idgen VERSION {version} ",
+        "debian/changelog": f"idgen ({version})",
+        "LICENSE": meta["maintainer"],
+    }.items():
+        assert statement in (archive / file).read_text()
