@@ -1,0 +1,94 @@
+"""Version 1.0 as released, once updated, equals a fresh install and reads its old data."""
+
+import re
+import shutil
+
+import pytest
+
+from harness import Cluster
+from server_copy import copied_server
+from upgrade import frozen
+
+# Lines that differ between any two databases.
+INCIDENTAL = re.compile(
+    r"binary_upgrade_(set_next|create_empty)|relfrozenxid|^WHERE oid = |^\\(un)?restrict")
+
+
+@pytest.fixture(scope="module")
+def copied_cluster(bindir):
+    with copied_server(bindir, with_idgen=True) as copy, Cluster(copy, fake_clock=True) as cluster:
+        cluster.start()
+        yield cluster
+
+
+@pytest.fixture
+def cluster(copied_cluster):
+    """A test may overwrite its extension files."""
+    folder = frozen.extension_folder(copied_cluster)
+    originals = {file: file.read_bytes() for file in folder.glob("idgen*")}
+    yield copied_cluster
+    for file, content in originals.items():
+        file.write_bytes(content)
+
+
+def install_frozen(cluster):
+    shutil.copyfile(frozen.SCRIPT, frozen.extension_folder(cluster) / frozen.SCRIPT.name)
+    database = cluster.create_database(extension=False)
+    database.execute("CREATE EXTENSION idgen VERSION '1.0'")
+    return database
+
+
+def definition(database):
+    """Only in this mode does pg_dump spell out the members of an extension."""
+    dump = database.cluster.run("pg_dump", "--schema-only", "--binary-upgrade", database.name)
+    members = [line for line in dump.stdout.splitlines() if not INCIDENTAL.search(line)]
+    return members + database.rows(
+        """SELECT extversion, dumped::regclass::text, condition
+           FROM pg_extension, unnest(extconfig, extcondition) AS config (dumped, condition)
+           WHERE extname = 'idgen' ORDER BY 2""")
+
+
+def updated_and_fresh(cluster):
+    fresh = cluster.create_database()
+    updated = install_frozen(cluster)
+    updated.execute("ALTER EXTENSION idgen UPDATE")
+    return definition(updated), definition(fresh)
+
+
+@pytest.mark.any_version
+def test_an_updated_extension_equals_a_fresh_one(cluster):
+    updated, fresh = updated_and_fresh(cluster)
+    assert updated == fresh, "released SQL has changed: that needs a new version and update script"
+
+
+@pytest.mark.any_version
+def test_an_updated_extension_reads_old_data(cluster):
+    database = install_frozen(cluster)
+    # A row is loaded into the partition that held it, which refuses it if the hash has changed.
+    frozen.load_data(database)
+    database.execute("ALTER EXTENSION idgen UPDATE")
+    assert frozen.take_readings(database) == frozen.READINGS.read_text()
+
+
+def test_a_fresh_install_reads_an_old_dump(make_cluster):
+    database = make_cluster(fake_clock=True).create_database()
+    frozen.load_data(database)
+    assert frozen.take_readings(database) == frozen.READINGS.read_text()
+
+
+@pytest.mark.any_version
+@pytest.mark.parametrize("change", [
+    "ALTER FUNCTION @extschema@.idgen_url STABLE;",
+    "GRANT SELECT ON idgen_catalog.key TO pg_monitor;",
+    "SELECT pg_extension_config_dump('idgen_catalog.lease', '');",
+], ids=["function", "grant", "dumped-table"])
+def test_a_change_that_the_update_script_forgets_is_noticed(change, cluster):
+    folder = frozen.extension_folder(cluster)
+    control = folder / "idgen.control"
+    control.write_text(re.sub("default_version.*", "default_version = 'next'", control.read_text()))
+    (folder / "idgen--next.sql").write_text(frozen.SCRIPT.read_text() + change)
+
+    for update_script in ("", change):
+        (folder / "idgen--1.0--next.sql").write_text(update_script)
+        updated, fresh = updated_and_fresh(cluster)
+        assert (updated == fresh) == (update_script == change)
