@@ -13,10 +13,6 @@ constexpr std::uint64_t kRounds = 10;
 
 using Words = std::uint64_t __attribute__((vector_size(16)));
 
-std::uint64_t remainder(std::uint64_t value, std::uint64_t size) {
-  return (size & (size - 1)) == 0 ? value & (size - 1) : value % size;
-}
-
 const EVP_CIPHER* cipher_for(std::size_t key_length) {
   if (key_length == 16) return EVP_aes_128_ecb();
   return key_length == 24 ? EVP_aes_192_ecb() : EVP_aes_256_ecb();
@@ -25,6 +21,7 @@ const EVP_CIPHER* cipher_for(std::size_t key_length) {
 }  // namespace
 
 bool Ff1::set_key(std::span<const std::uint8_t> key) {
+  last_p_ = {};
   if (aes_ == nullptr) aes_ = EVP_CIPHER_CTX_new();
   return aes_ != nullptr && is_key_length(key.size()) &&
          EVP_EncryptInit_ex(aes_, cipher_for(key.size()), nullptr, key.data(), nullptr) == 1;
@@ -43,10 +40,17 @@ bool Ff1::encrypt(Block& block) const {
 // block is left open, with `tail_length` bytes to come for the round number and the half.
 bool Ff1::absorb_header(const Ff1Domain& domain, std::string_view tweak, std::size_t tail_length,
                         Block& state) const {
-  store_big_endian(state.data(), 0x010201ULL << 40 | std::uint64_t{domain.radix} << 16 |
-                                     kRounds << 8 | (domain.length / 2 & 0xff));
-  store_big_endian(&state[8], std::uint64_t{domain.length} << 32 | tweak.size());
-  if (!encrypt(state)) return false;
+  const std::array<std::uint64_t, 2> p{0x010201ULL << 40 | std::uint64_t{domain.radix} << 16 |
+                                           kRounds << 8 | (domain.length / 2 & 0xff),
+                                       std::uint64_t{domain.length} << 32 | tweak.size()};
+  if (p[0] != last_p_[0] || p[1] != last_p_[1]) {
+    last_p_ = {};
+    store_big_endian(encrypted_p_.data(), p[0]);
+    store_big_endian(&encrypted_p_[8], p[1]);
+    if (!encrypt(encrypted_p_)) return false;
+    last_p_ = p;
+  }
+  state = encrypted_p_;
 
   std::size_t filled = 0;
   for (const char byte : tweak) {
@@ -66,33 +70,39 @@ std::optional<Ff1Halves> Ff1::apply(Ff1Direction direction, const Ff1Domain& dom
   if (!absorb_header(domain, tweak, half_bytes + 1, header)) return std::nullopt;
   const auto header_words = std::bit_cast<Words>(header);
 
-  // Even rounds change the left half and odd ones the right, which spares the standard's swap.
+  // Even rounds change the left half and odd ones the right.
   std::array halves{value.left, value.right};
-  const std::array sizes{domain.left_size, domain.right_size};
   const bool forward = direction == Ff1Direction::kEncrypt;
+  const std::uint64_t first = forward ? 0 : 1;
+  // Each round reads the half that the last one changed. It is passed on in a register.
+  std::uint64_t changing = halves[first];
+  std::uint64_t other = halves[1 - first];
   for (std::uint64_t step = 0; step < kRounds; ++step) {
     const std::uint64_t round = forward ? step : kRounds - 1 - step;
-    std::uint64_t& half = halves[round % 2];
-    const std::uint64_t size = sizes[round % 2];
+    const Modulus& modulus = domain.moduli[round % 2];
+    const std::uint64_t size = modulus.size();
 
     // Stored as one vector: AES would stall on loading a block that was written in pieces.
     const std::uint64_t round_high = half_bytes == 8 ? round : 0;
     const std::uint64_t round_low = half_bytes == 8 ? 0 : round << 8 * half_bytes;
     const Words words = header_words ^ Words {
-      swap_if_little_endian(round_high), swap_if_little_endian(round_low | halves[1 - round % 2])
+      swap_if_little_endian(round_high), swap_if_little_endian(round_low | other)
     };
     auto block = std::bit_cast<Block>(words);
     if (!encrypt(block)) return std::nullopt;
 
     // The standard reads 8 bytes of the result for halves of up to 4, and 12 above that.
-    std::uint64_t offset = remainder(load_big_endian(block.data()), size);
+    std::uint64_t offset = modulus.reduce(load_big_endian(block.data()));
     if (half_bytes > 4) {
       const __uint128_t wide = __uint128_t{offset} << 32 | load_big_endian(&block[8]) >> 32;
       offset = static_cast<std::uint64_t>(wide % size);
     }
-    half += forward ? offset : size - offset;
-    half -= half >= size ? size : 0;
+    const std::uint64_t sum = changing + (forward ? offset : size - offset);
+    changing = other;
+    other = std::min(sum, sum - size);
   }
+  halves[first] = changing;
+  halves[1 - first] = other;
   return Ff1Halves{halves[0], halves[1]};
 }
 

@@ -1,6 +1,7 @@
 // NIST SP 800-38G FF1 on OpenSSL's AES, for numbers whose halves fit in 63 bits.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,17 +13,43 @@ struct evp_cipher_ctx_st;
 
 namespace idgen {
 
+// Takes remainders by multiplying: FF1 takes ten in a row, each waiting for the last.
+class Modulus {
+ public:
+  constexpr explicit Modulus(std::uint64_t size) : size_(size), reciprocal_(UINT64_MAX / size) {}
+
+  constexpr std::uint64_t size() const { return size_; }
+  constexpr std::uint64_t reduce(std::uint64_t value) const {
+    // The quotient is right or one short.
+    const std::uint64_t rest =
+        value - static_cast<std::uint64_t>(__uint128_t{value} * reciprocal_ >> 64) * size_;
+    return std::min(rest, rest - size_);
+  }
+
+ private:
+  std::uint64_t size_;
+  std::uint64_t reciprocal_;
+};
+
 // All numerals of `length` digits in `radix`.
 struct Ff1Domain {
   std::uint32_t radix;
   std::uint32_t length;
-  std::uint64_t left_size = 1;   // radix to the power of length / 2
-  std::uint64_t right_size = 1;  // radix to the power of the other digits
+  std::uint64_t left_size;
+  std::uint64_t right_size;
+  std::array<Modulus, 2> moduli{Modulus(left_size), Modulus(right_size)};
 
   constexpr Ff1Domain(std::uint32_t radix_of_digits, std::uint32_t digits)
-      : radix(radix_of_digits), length(digits) {
-    for (std::uint32_t i = 0; i < length / 2; ++i) left_size *= radix;
-    right_size = left_size * (length % 2 == 1 ? radix : 1);
+      : radix(radix_of_digits),
+        length(digits),
+        left_size(power(digits / 2)),
+        right_size(power(digits - digits / 2)) {}
+
+ private:
+  constexpr std::uint64_t power(std::uint32_t exponent) const {
+    std::uint64_t result = 1;
+    while (exponent-- > 0) result *= radix;
+    return result;
   }
 };
 
@@ -36,6 +63,7 @@ struct Ff1Halves {
 enum class Ff1Direction : std::uint8_t { kEncrypt, kDecrypt };
 
 // Has no destructor, so that it can live where the server leaves by longjmp: call release().
+// For one thread at a time.
 class Ff1 {
  public:
   static constexpr bool is_key_length(std::size_t bytes) {
@@ -61,6 +89,10 @@ class Ff1 {
                                    std::size_t tail_length, Block& state) const;
 
   evp_cipher_ctx_st* aes_ = nullptr;
+
+  // The block P changes only with the domain and the tweak's length.
+  mutable std::array<std::uint64_t, 2> last_p_{};
+  mutable Block encrypted_p_{};
 };
 
 }  // namespace idgen
