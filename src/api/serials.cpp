@@ -15,22 +15,18 @@ class SerialSite {
   // Reads the format and the zone, which follow it, and the clock.
   void begin_call(FunctionCallInfo fcinfo, int format_index) {
     format_ = &parsed_format_.get(fcinfo, format_index, "format", [this](auto text) {
-      second_ms_ = stamped_period_ = -1;
+      second_ = stamped_period_ = -1;
       return read_format(text);
     });
     const pg_tz* zone = zone_.get(fcinfo, format_index + 1, "zone", [this](auto name) {
-      second_ms_ = -1;
+      second_ = -1;
       return read_zone(name);
     });
 
-    // Periods turn on a whole second, so within one the coarse clock is enough.
-    const std::int64_t into_second = coarse_wall_ms() - second_ms_;
-    if (into_second < 0 || into_second >= 1000 - kCoarseLagMs) {
-      const std::int64_t now = wall_ms();
-      if (now - now % 1000 != second_ms_) {
-        period_ = period_at(now, zone, format_->period_length());
-        second_ms_ = now - now % 1000;
-      }
+    const std::int64_t now = wall_ms();
+    if (unlikely(now / 1000 != second_)) {
+      period_ = period_at(now, zone, format_->period_length());
+      second_ = now / 1000;
     }
   }
 
@@ -61,7 +57,7 @@ class SerialSite {
   Parsed<SerialFormat> parsed_format_;
   Parsed<const pg_tz*> zone_;
   SerialFormat* format_ = nullptr;
-  std::int64_t second_ms_ = -1;
+  std::int64_t second_ = -1;
   Period period_ = 0;
   Period stamped_period_ = -1;
   int stamped_node_ = 0;

@@ -21,7 +21,7 @@ Datum uuid_datum(Uuid id) {
 
 // The clock's stamp, or one more than the last that any connection took.
 std::uint64_t next_stamp() {
-  const timespec now = read_clock(CLOCK_REALTIME);
+  const timespec now = wall_time();
   const std::uint64_t clock = uuid7_stamp(now.tv_sec, now.tv_nsec);
   std::atomic<std::uint64_t>& latest = shared().uuid7_stamp;
   std::uint64_t last = latest.load(std::memory_order_relaxed);

@@ -14,7 +14,7 @@ class Progression {
       : step_(step) {
     origin_ = add(min, distance(min, member) % static_cast<std::uint64_t>(step));
     const std::uint64_t last = distance(origin_, max) / static_cast<std::uint64_t>(step);
-    // All 2^64 values cannot be counted, so that one sequence loses its last.
+    // 2^64 cannot be counted, so a sequence over the whole range ends a little early.
     size_ = last == UINT64_MAX ? last : last + 1;
   }
 

@@ -87,7 +87,9 @@ class ClockMark final : public Mark {
   SlotKey key() const override { return key_of(clock_.oid(), layout_); }
 
   bool vouches_for(const SlotView& view) const override {
-    return layout_.time_of(view.block.latest.limit) <= clock_.merged().reserved_until;
+    // One that has reserved nothing yet is still waiting for its first tick.
+    return view.block.refills == 0 ||
+           layout_.time_of(view.block.latest.limit) <= clock_.merged().reserved_until;
   }
 
   Position restart(Reservation& block) override {

@@ -18,16 +18,9 @@ class SnowflakeTap {
   }
 
   std::int64_t next_id() {
-    const auto place = [this](Position cursor) {
-      // In a burst the ids are ahead of the clock, and its exact reading would change nothing.
-      const bool ahead =
-          last_lead_ms_ > kCoarseLagMs && layout_.time_of(cursor) > coarse_wall_ms() + kCoarseLagMs;
-      if (!ahead) {
-        const std::int64_t now = wall_ms();
-        last_lead_ms_ = layout_.time_of(cursor) - now;
-        cursor = layout_.next_position(cursor, layout_.position_at(now));
-      }
-      return Span{cursor, cursor + 1};
+    const Position now = layout_.position_at(wall_ms());
+    const auto place = [&](Position cursor) {
+      return kNextPosition(layout_.next_position(cursor, now));
     };
     const auto span = tap_.take(place);
     const Position position =
@@ -46,7 +39,6 @@ class SnowflakeTap {
 
   Layout layout_;
   Tap tap_;
-  std::int64_t last_lead_ms_ = 0;
 };
 
 // A layout's generator as an onlooker sees it.
