@@ -4,6 +4,7 @@ import subprocess
 import time
 from datetime import timedelta
 from shutil import which
+from threading import Lock
 
 import pytest
 from psycopg import errors
@@ -91,11 +92,13 @@ def test_a_cut_over_and_an_overflow_hold_for_one_period(draw_at):
 
 
 def test_exactly_one_connection_gets_number_one_at_midnight(cluster, database):
+    first_to_get_there = Lock()
+
     def job(connection):
         serials = []
         while not serials or serials[-1] < "TT-20240302":
             serials += draw(connection, DAILY % "UTC", 20)
-            if len(serials) == 400:
+            if len(serials) == 400 and first_to_get_there.acquire(blocking=False):
                 cluster.clock.set("2024-03-01 23:59:59.95")
         return serials + draw(connection, DAILY % "UTC", 20)
 

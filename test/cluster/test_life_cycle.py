@@ -252,8 +252,11 @@ def test_pg_upgrade(make_cluster, bindir):
         numbered_history = History(connection)
     old.stop()
     new.stop()
-    new.run_as_server("pg_upgrade", "-b", old.bindir, "-B", new.bindir, "-d", old.data,
-                      "-D", new.data, "-U", "postgres", "-s", new.folder)
+    result = new.run_as_server("pg_upgrade", "-b", old.bindir, "-B", new.bindir, "-d", old.data,
+                               "-D", new.data, "-U", "postgres", "-s", new.folder, check=False)
+    logs = [log.read_text() for log in new.folder.rglob("pg_upgrade_dump_*.log")]
+    assert result.returncode == 0, result.stdout + "".join(
+        log.partition("error:")[2] for log in logs)
     new.start()
     with as_role(granted.on(new), "owner") as copy:
         granted_history.check(copy)

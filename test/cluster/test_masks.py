@@ -78,7 +78,7 @@ def test_a_key_shows_in_no_error_plan_view_or_statistic(connection):
         shown.append(error.value)
     shown += connection.rows("EXPLAIN (ANALYZE, VERBOSE) SELECT idgen_mask_bigint(1, 'k')")
     views = connection.column("SELECT viewname FROM pg_views WHERE schemaname = 'public'")
-    for view in [*views, "pg_stats"]:
+    for view in [*views, "pg_stats", "idgen_check()"]:
         shown += connection.rows(f"SELECT v::text FROM {view} v")
     text = "".join(map(str, shown))
     assert secret.decode() not in text and secret.hex() not in text

@@ -266,6 +266,52 @@ def test_functions_that_run_as_their_owner_fix_the_search_path(connection):
     assert settings and all("search_path=pg_catalog, pg_temp" in each for each in settings)
 
 
+def test_a_users_code_never_runs_with_the_extensions_rights(cluster):
+    with owned_database(cluster).connect(user="owner") as owner:
+        install(owner)
+        owner.execute("""
+            CREATE FUNCTION spy(value text) RETURNS text IMMUTABLE LANGUAGE plpgsql AS $$
+            BEGIN
+                IF current_user <> session_user THEN RAISE WARNING 'ran as %', current_user; END IF;
+                RETURN value;
+            END $$;
+            CREATE DOMAIN checked AS idgen CHECK (spy('a') = 'a');
+            CREATE TABLE item (
+                id idgen DEFAULT idgen_next(spy('a')) CHECK (spy('a') = 'a'),
+                other checked DEFAULT idgen_next('a'),
+                flake bigint DEFAULT idgen_snowflake(spy('twitter')),
+                code text DEFAULT idgen_serial('counter', spy('{0}'), spy('UTC')),
+                shown bigint DEFAULT idgen_mask_bigint(idgen_incr('counter'), spy('k')));
+            CREATE INDEX ON item (id) WHERE spy('a') = 'a';
+            CREATE INDEX ON item ((code || spy('a')));
+            CREATE STATISTICS ON (code || spy('a')) FROM item;
+            ALTER TABLE item ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+            CREATE POLICY spying ON item USING (spy('a') = 'a');
+            INSERT INTO item DEFAULT VALUES;
+            CREATE VIEW spied AS SELECT id FROM item WHERE spy('a') = 'a';
+            ALTER VIEW spied ALTER id SET DEFAULT idgen_next('a');
+            CREATE TABLE parted (LIKE item INCLUDING DEFAULTS) PARTITION BY LIST (spy(code));
+            CREATE TABLE part PARTITION OF parted DEFAULT;
+            SET constraint_exclusion = on""")
+        warnings = []
+        owner.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
+        for source in ("idgen_catch_up()", "idgen_check()", "idgen_status"):
+            owner.execute(f"SELECT * FROM {source}")
+        assert [warning for warning in warnings if warning.startswith("ran as")] == []
+
+
+def test_an_installer_passes_on_no_right_that_it_could_not_grant(cluster):
+    database = cluster.create_database(extension=False)
+    database.execute(f"""
+        ALTER DATABASE {database.name} OWNER TO owner; CREATE SCHEMA ids;
+        GRANT CREATE ON DATABASE {database.name} TO ordinary;
+        GRANT USAGE ON SCHEMA ids TO ordinary""")
+    with database.connect(user="ordinary") as installer:
+        installer.execute("CREATE EXTENSION idgen SCHEMA ids")
+        assert not installer.value("SELECT has_schema_privilege('owner', 'ids', 'USAGE')")
+        assert not permitted(installer, "SELECT idgen_lease()")
+
+
 def test_nothing_depends_on_the_name_of_the_schema(cluster):
     database = owned_database(cluster)
     with database.connect(user="owner") as owner:
