@@ -84,7 +84,8 @@ def check_life_cycle(destdir, make_cluster):
     return check
 
 
-@pytest.mark.parametrize("source", ["archive", "clone"])
+# A quick run builds the archive anyway, as the Debian package.
+@pytest.mark.parametrize("source", [pytest.param("archive", marks=pytest.mark.long), "clone"])
 def test_make_install(source, destdir, check_life_cycle, request):
     make = ["make", "-C", request.getfixturevalue(source), "CXXFLAGS=-O0", f"DESTDIR={destdir}"]
     check_life_cycle(lambda: run(*make, "install"), lambda: run(*make, "uninstall"))
