@@ -1,5 +1,3 @@
-\pset pager off
-\set ECHO all
 CREATE EXTENSION idgen;
 CREATE TABLE item (id idgen PRIMARY KEY DEFAULT idgen_next('cls'), name text);
 CREATE INDEX ON item (right(id,3));
@@ -11,5 +9,3 @@ ANALYZE item;
 
 SELECT * FROM item WHERE right(id,3) = 'cls';
 EXPLAIN (ANALYZE, COSTS OFF) SELECT * FROM item WHERE right(id,3) = 'cls';
-\set ECHO none
-\pset pager on
