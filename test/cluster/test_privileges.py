@@ -284,7 +284,7 @@ def test_a_users_code_never_runs_with_the_extensions_rights(cluster):
                 shown bigint DEFAULT idgen_mask_bigint(idgen_incr('counter'), spy('k')));
             CREATE INDEX ON item (id) WHERE spy('a') = 'a';
             CREATE INDEX ON item ((code || spy('a')));
-            CREATE STATISTICS ON (code || spy('a')) FROM item;
+            CREATE STATISTICS spying ON (code || spy('a')) FROM item;
             ALTER TABLE item ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
             CREATE POLICY spying ON item USING (spy('a') = 'a');
             INSERT INTO item DEFAULT VALUES;
