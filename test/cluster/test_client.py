@@ -17,6 +17,8 @@ import pytest
 from harness import Cluster, Database, wait_until
 from harness.process import spawn
 
+pytestmark = pytest.mark.any_version
+
 ROOT = Path(__file__).resolve().parents[2]
 
 # More than a pipe and two segments hold, so that some must have been drawn after a fault.
