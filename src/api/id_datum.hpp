@@ -27,7 +27,10 @@ inline Datum id_datum(Id id) {
 }
 
 inline Datum id_text_datum(Id id, Fill fill) {
-  return text_datum({print_id(id, fill).data(), kIdLength});
+  auto* result = static_cast<text*>(palloc(VARHDRSZ + kIdLength));
+  SET_VARSIZE(result, VARHDRSZ + kIdLength);
+  new (VARDATA(result)) IdText(print_id(id, fill));
+  return PointerGetDatum(result);
 }
 
 // These raise an error for malformed text.

@@ -1,6 +1,7 @@
 #include "core/id.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/ascii.hpp"
 
@@ -56,12 +57,24 @@ Problem length_problem(std::string_view input, std::string_view text, std::size_
   return {cause, start + readable};
 }
 
-void print_field(std::uint32_t value, char* field, std::size_t length, Fill fill) {
-  std::fill_n(field, length, static_cast<char>(fill));
-  do {
-    field[--length] = kDigits[value % 36];
-    value /= 36;
-  } while (value != 0 && length != 0);
+// Digits go out in pairs, which halves the chain of divisions.
+constexpr std::uint32_t kPairCount = 36 * 36;
+constexpr auto kPairs = [] {
+  std::array<std::array<char, 2>, kPairCount> pairs{};
+  for (std::size_t i = 0; i < pairs.size(); ++i) pairs[i] = {kDigits[i / 36], kDigits[i % 36]};
+  return pairs;
+}();
+
+template <std::size_t Length>
+void print_field(std::uint32_t value, char* field, Fill fill) {
+#pragma GCC unroll 3
+  for (std::size_t end = Length; end >= 2; end -= 2) {
+    std::memcpy(field + end - 2, kPairs[value % kPairCount].data(), 2);
+    value /= kPairCount;
+  }
+  if (Length % 2 == 1) field[0] = kDigits[value % 36];
+  if (fill == Fill::kZero) return;
+  for (std::size_t i = 0; i + 1 < Length && field[i] == '0'; ++i) field[i] = kFill;
 }
 
 }  // namespace
@@ -95,15 +108,15 @@ Result<ClassNumber> parse_class(std::string_view text) {
 
 IdText print_id(Id id, Fill fill) {
   IdText text;
-  print_field(static_cast<std::uint32_t>(id.session()), text.data(), kNumberLength, fill);
-  print_field(static_cast<std::uint32_t>(id.counter()), &text[kNumberLength], kNumberLength, fill);
-  print_field(id.class_number, &text[2 * kNumberLength], kClassLength, fill);
+  print_field<kNumberLength>(static_cast<std::uint32_t>(id.session()), text.data(), fill);
+  print_field<kNumberLength>(static_cast<std::uint32_t>(id.counter()), &text[kNumberLength], fill);
+  print_field<kClassLength>(id.class_number, &text[2 * kNumberLength], fill);
   return text;
 }
 
 std::array<char, kClassLength> print_class(ClassNumber number) {
   std::array<char, kClassLength> text{};
-  print_field(number, text.data(), kClassLength, Fill::kHash);
+  print_field<kClassLength>(number, text.data(), Fill::kHash);
   return text;
 }
 
