@@ -126,12 +126,12 @@ IDGEN_FUNCTION(idgen_catch_up) {
   if (!PG_ARGISNULL(0)) require_table(table);
 
   SPI_connect();
-  const PallocVector<const Generator*> generators = survey(columns_to_read(table));
+  const Generators generators = survey(columns_to_read(table));
   PallocVector<Lag> lags;
-  for (const Generator* generator : generators) {
+  for (const Generator& generator : generators) {
     const std::ptrdiff_t first = lags.end() - lags.begin();
-    for (const Use& use : generator->uses()) {
-      if (use.holds_values) find_lags(*generator, use, lags);
+    for (const Use& use : generator.uses()) {
+      if (use.holds_values) find_lags(generator, use, lags);
     }
     // The highest goes first, so that one move does for all.
     std::sort(lags.begin() + first, lags.end(), [](const Lag& left, const Lag& right) {
@@ -139,7 +139,7 @@ IDGEN_FUNCTION(idgen_catch_up) {
     });
   }
 
-  const Generator& high_low = **generators.begin();
+  const Generator& high_low = *generators.begin();
   if (table == InvalidOid || high_low.uses().front().column != nullptr) drop_leases(rows, high_low);
   for (const auto& [generator, highest] : lags) {
     if (generator->standing(highest) == Standing::kPassed) continue;

@@ -117,6 +117,16 @@ std::optional<GeneratorCall> identify(const OwnCall& call, GeneratorKind kind) {
   return found;
 }
 
+// Converts to the server's type for a walker, which has no parameters before 16.
+struct Walker {
+  bool (*function)(Expression*, void*);
+
+  template <class Function>
+  operator Function*() const {
+    return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(function));
+  }
+};
+
 struct Walk {
   Oid schema;
   ColumnDefault found;
@@ -132,9 +142,7 @@ bool collect_calls(Expression* node, void* context) {
     walk.found.draws_stored_state = true;
     if (const auto named = identify(call, *kind)) walk.found.calls.push_back(*named);
   }
-  // Before 16 the server declares its walkers without parameters.
-  return expression_tree_walker(
-      node, reinterpret_cast<bool (*)()>(reinterpret_cast<void (*)()>(collect_calls)), context);
+  return expression_tree_walker(node, Walker{collect_calls}, context);
 }
 
 // False unless all that the mask needs is constant.

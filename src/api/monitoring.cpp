@@ -94,11 +94,11 @@ void check_column(const Findings& findings, const Generator& generator, const Us
 IDGEN_FUNCTION(idgen_list_generators) {
   const RowSet rows(fcinfo);
   SPI_connect();
-  for (const Generator* generator : survey(list_id_columns(InvalidOid))) {
-    const std::optional<Gauge> gauge = generator->gauge();
+  for (const Generator& generator : survey(list_id_columns(InvalidOid))) {
+    const std::optional<Gauge> gauge = generator.gauge();
     if (!gauge) continue;
     const std::optional<SlotView>& slot = gauge->slot;
-    rows.add({text_datum(generator->kind_name()), text_datum(generator->name()),
+    rows.add({text_datum(generator.kind_name()), text_datum(generator.name()),
               Int64GetDatum(gauge->position), Int64GetDatum(gauge->maximum),
               Float8GetDatum(gauge->used_fraction),
               slot ? std::optional(UInt64GetDatum(slot->block.size)) : std::nullopt,
@@ -122,19 +122,19 @@ IDGEN_FUNCTION(idgen_check) {
       query, [&](SpiRow row) { findings.add(row.text(1), row.text(2), row.text(3), row.text(4)); });
   check_clock(findings);
 
-  for (const Generator* generator : survey(list_id_columns(InvalidOid))) {
-    if (const char* repair = generator->uses().front().column ? generator->repair() : nullptr) {
-      findings.error(generator->name(),
-                     psprintf("%s cannot be drawn from with its options", generator->title()),
+  for (const Generator& generator : survey(list_id_columns(InvalidOid))) {
+    if (const char* repair = generator.uses().front().column ? generator.repair() : nullptr) {
+      findings.error(generator.name(),
+                     psprintf("%s cannot be drawn from with its options", generator.title()),
                      repair);
       continue;
     }
-    if (const auto gauge = generator->gauge()) check_gauge(findings, *generator, *gauge);
+    if (const auto gauge = generator.gauge()) check_gauge(findings, generator, *gauge);
     // Until a copy has its number, nobody knows which ids are its own.
     if (state.copied_from) continue;
-    for (const Use& use : generator->uses()) {
-      if (use.holds_values && generator->is_usable_by(use.column->owner)) {
-        check_column(findings, *generator, use);
+    for (const Use& use : generator.uses()) {
+      if (use.holds_values && generator.is_usable_by(use.column->owner)) {
+        check_column(findings, generator, use);
       }
     }
   }

@@ -88,7 +88,7 @@ void Generator::find_number(const Use& use, std::int64_t min, std::int64_t max,
   });
 }
 
-PallocVector<const Generator*> survey(const PallocVector<IdColumn>& columns) {
+Generators survey(const PallocVector<IdColumn>& columns) {
   const NodeState state = node_state();
   const Node node{state.copied_from.value_or(state.node.number)};
 
@@ -99,10 +99,10 @@ PallocVector<const Generator*> survey(const PallocVector<IdColumn>& columns) {
     return left.column != nullptr && (right.column == nullptr || left.column < right.column);
   });
 
-  PallocVector<const Generator*> generators;
+  Generators generators;
   for (const Use *first = uses.begin(), *end = first; first != uses.end(); first = end) {
     while (end != uses.end() && compare_generators(*first, *end) == 0) ++end;
-    generators.push_back(survey_one({first, end}, node, {uses.begin(), uses.end()}));
+    generators.push_back(*survey_one({first, end}, node, {uses.begin(), uses.end()}));
   }
   return generators;
 }

@@ -2,6 +2,8 @@
 // idgen_catch_up, idgen_check and idgen_status. All of it runs between SPI_connect and SPI_finish.
 #pragma once
 
+#include <functional>
+
 #include "api/id_column.hpp"
 #include "core/period.hpp"
 #include "store/node.hpp"
@@ -133,9 +135,11 @@ const Generator* survey_counter(std::span<const Use> uses, Node node);
 const Generator* survey_serial(std::span<const Use> uses, Node node);
 const Generator* survey_gapless(std::span<const Use> uses, Node node);
 
+using Generators = PallocVector<std::reference_wrapper<const Generator>>;
+
 // The generators that are in use or serve one of the columns, by kind and name. High-low is always
 // there, and first.
-PallocVector<const Generator*> survey(const PallocVector<IdColumn>& columns);
+Generators survey(const PallocVector<IdColumn>& columns);
 
 // What the generator has not passed in the column.
 struct Reading {

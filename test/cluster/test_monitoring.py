@@ -51,7 +51,7 @@ def only_fix(database, severity, name, problem):
     (FOREIGN_SHARDS.format("OPTIONS (extensions 'idgen')"),
      "warning", None, "foreign shards but no node number"),
     (FOREIGN_SHARDS.format("") + "SELECT idgen_set_node(1)", "warning", '"East"', "extensions"),
-    ("CREATE EXTENSION citext;" + FOREIGN_SHARDS.format("OPTIONS (extensions 'citext')")
+    (FOREIGN_SHARDS.format("OPTIONS (extensions 'plpgsql')")
      + "SELECT idgen_set_node(1)", "warning", '"East"', "extensions"),
     ("CREATE SEQUENCE s CYCLE; CREATE TABLE t (id bigint DEFAULT idgen_incr('s'))",
      "error", "public.s", "cannot be drawn from"),
