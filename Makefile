@@ -4,7 +4,8 @@ in_tree = $(patsubst $(ROOT)/%,%,$(sort $(wildcard $(addprefix $(ROOT)/,$(1)))))
 
 MODULE_big = idgen
 EXTENSION = idgen
-OBJS = $(patsubst %.cpp,%.o,$(call in_tree,src/core/*.cpp src/store/*.cpp src/api/*.cpp))
+SOURCE_FOLDERS = src/core src/store src/api src/api/survey
+OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))))
 DATA_built = idgen--1.0.sql
 SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
 

@@ -15,7 +15,7 @@ read_pg_config(pg_sharedir --sharedir)
 set(api_dir ${PROJECT_SOURCE_DIR}/src/api)
 set(store_dir ${PROJECT_SOURCE_DIR}/src/store)
 
-file(GLOB extension_sources CONFIGURE_DEPENDS ${store_dir}/*.cpp ${api_dir}/*.cpp)
+file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ${store_dir}/*.cpp ${api_dir}/*.cpp)
 add_library(idgen MODULE ${extension_sources})
 set_target_properties(idgen PROPERTIES PREFIX "")
 target_include_directories(idgen SYSTEM PRIVATE ${pg_server_includedir})

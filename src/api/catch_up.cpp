@@ -1,7 +1,7 @@
 // idgen_catch_up reads everything before it moves anything, since no rollback undoes a move.
 #include "api/call.hpp"
-#include "api/spi.hpp"
-#include "api/survey.hpp"
+#include "api/survey/spi.hpp"
+#include "api/survey/survey.hpp"
 #include "store/durability.hpp"
 #include "store/high_low.hpp"
 #include "store/leases.hpp"

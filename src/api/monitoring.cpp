@@ -1,7 +1,7 @@
 // idgen_status, and the findings of idgen_check that need the generators' state.
 #include "api/call.hpp"
-#include "api/spi.hpp"
-#include "api/survey.hpp"
+#include "api/survey/spi.hpp"
+#include "api/survey/survey.hpp"
 #include "store/snowflakes.hpp"
 
 namespace idgen {

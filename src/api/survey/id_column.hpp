@@ -1,7 +1,7 @@
 // The columns of users' tables that hold ids, and how to read them safely.
 #pragma once
 
-#include "api/generator_call.hpp"
+#include "api/survey/generator_call.hpp"
 
 namespace idgen {
 

@@ -1,4 +1,4 @@
-#include "api/generator_call.hpp"
+#include "api/survey/generator_call.hpp"
 
 #include "core/serial_format.hpp"
 

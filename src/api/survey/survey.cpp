@@ -1,6 +1,6 @@
-#include "api/survey.hpp"
+#include "api/survey/survey.hpp"
 
-#include "api/spi.hpp"
+#include "api/survey/spi.hpp"
 #include "store/snowflakes.hpp"
 
 extern "C" {

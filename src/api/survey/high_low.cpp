@@ -1,8 +1,8 @@
 // High-low ids in the survey. A Highest holds an ordinal.
-#include "api/id_datum.hpp"
-#include "api/spi.hpp"
-#include "api/survey.hpp"
 #include "store/high_low.hpp"
+#include "api/id_datum.hpp"
+#include "api/survey/spi.hpp"
+#include "api/survey/survey.hpp"
 
 extern "C" {
 #include "utils/lsyscache.h"

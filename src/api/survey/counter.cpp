@@ -1,6 +1,6 @@
 // Counters in the survey.
-#include "api/spi.hpp"
-#include "api/survey_sequence.hpp"
+#include "api/survey/sequence.hpp"
+#include "api/survey/spi.hpp"
 
 namespace idgen {
 namespace {

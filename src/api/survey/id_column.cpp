@@ -1,6 +1,6 @@
-#include "api/id_column.hpp"
+#include "api/survey/id_column.hpp"
 
-#include "api/spi.hpp"
+#include "api/survey/spi.hpp"
 
 extern "C" {
 #include "access/xact.h"

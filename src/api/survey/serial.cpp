@@ -2,8 +2,8 @@
 #include <utility>
 
 #include "api/formats.hpp"
-#include "api/spi.hpp"
-#include "api/survey_sequence.hpp"
+#include "api/survey/sequence.hpp"
+#include "api/survey/spi.hpp"
 #include "store/clocks.hpp"
 
 extern "C" {

@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "api/id_column.hpp"
+#include "api/survey/id_column.hpp"
 #include "core/period.hpp"
 #include "store/node.hpp"
 #include "store/slots.hpp"

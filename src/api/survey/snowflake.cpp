@@ -1,6 +1,6 @@
 // Snowflakes in the survey. A Highest holds an id.
-#include "api/spi.hpp"
-#include "api/survey.hpp"
+#include "api/survey/spi.hpp"
+#include "api/survey/survey.hpp"
 #include "store/snowflakes.hpp"
 
 namespace idgen {

@@ -1,7 +1,7 @@
 // What counters and serial numbers share in the survey.
 #pragma once
 
-#include "api/survey.hpp"
+#include "api/survey/survey.hpp"
 #include "store/sequence_tap.hpp"
 
 namespace idgen {
