@@ -81,6 +81,6 @@ struct SequenceState {
 };
 
 // Empty if the relation is gone, or is no sequence that idgen can draw from.
-std::optional<SequenceState> inspect_sequence(Oid sequence);
+std::optional<SequenceState> inspect_sequence(Oid oid);
 
 }  // namespace idgen

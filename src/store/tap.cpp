@@ -45,7 +45,9 @@ std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
   const Span wanted = place(view.cursor);
   const Position allowance = mark.allowance(block, wanted);
   const bool too_early = wanted.end > allowance;
-  if (!too_early && wanted.end > block.refill_at) reserve(mark, view, wanted);
+  // A move must be stored even if a new block happens to start beyond its target.
+  const bool only_moves = wanted.first == wanted.end;
+  if (!too_early && (only_moves || wanted.end > block.refill_at)) reserve(mark, view, wanted);
 
   // The span is taken before the wait, so that callers share one flush and none starves.
   std::optional<Span> span;
@@ -59,7 +61,8 @@ std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
   if (too_early && !span) nap(1, PG_WAIT_EXTENSION);
   if (!span) return std::nullopt;
 
-  const Grant& grant = span->end <= block.earlier.limit ? block.earlier : block.latest;
+  const Grant& grant =
+      !only_moves && span->end <= block.earlier.limit ? block.earlier : block.latest;
   if (await_durable(grant.lsn) && slot_->generation == generation_) ++slot_->waits;
   limit_ = std::min({grant.limit, block.refill_at, allowance});
   commit_level_ = std::max<int>(synchronous_commit, SYNCHRONOUS_COMMIT_LOCAL_FLUSH);

@@ -267,3 +267,14 @@ def test_legacy_ids(connection):
         INSERT INTO t SELECT idgen_make(old, n, 'cls')
         FROM generate_series(1, 49) old, generate_series(2, 100) n""")
     assert connection.rows("SELECT * FROM idgen_check()") == []
+
+
+def test_passing_an_id_in_the_marks_own_tick_is_stored(connection):
+    """A new generator starts at a random counter, which may already be past the id."""
+    connection.execute("""
+        CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
+        INSERT INTO t VALUES (idgen_snowflake_min('2040-01-01Z'));
+        INSERT INTO idgen_catalog.clock (reserved_until, system_id) VALUES (2208988800000, 1)""")
+    assert connection.rows("SELECT kind FROM idgen_catch_up()") == [("snowflake",)]
+    assert connection.value("SELECT min(reserved_until) FROM idgen_catalog.clock") > 2208988800000
+    assert connection.rows("SELECT * FROM idgen_catch_up()") == []
