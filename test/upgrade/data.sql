@@ -1,5 +1,5 @@
 COPY idgen_catalog.clock (reserved_until, inherited_until, memory_id, system_id, database, timeline) FROM stdin;
-1772366401427	0	40957034047984096	7723240756861728334	16384	1
+1772366401184	0	6435514419566539776	7723248606767045602	16384	1
 \.
 COPY idgen_catalog.gapless_count (series, period, last) FROM stdin;
 invoice	2017	52
@@ -13,14 +13,14 @@ COPY idgen_catalog.key (name, secret) FROM stdin;
 public	\\x2b7e151628aed2a6abf7158809cf4f3c
 \.
 COPY idgen_catalog.node (node, since, system_id, database) FROM stdin;
-7	2026-03-01 12:00:00.403959+00	7723240756861728334	16384
+7	2026-03-01 12:00:00.17278+00	7723248606767045602	16384
 \.
 COPY idgen_catalog.registry (name, node, since) FROM stdin;
-first	1	2026-03-01 12:00:00.404513+00
+first	1	2026-03-01 12:00:00.173594+00
 \.
 COPY idgen_catalog.session (session, next_counter, retired_below, since, system_id, database, timeline, node, state) FROM stdin;
-1	0	0	2026-03-01 12:00:00.139859+00	7723240756861728334	16384	1	-1	f
-11757354	0	11757353	2026-03-01 12:00:00.426441+00	7723240756861728334	16384	1	7	f
+1	0	0	2026-03-01 12:00:00.059425+00	7723248606767045602	16384	1	-1	f
+11757354	0	11757353	2026-03-01 12:00:00.181081+00	7723248606767045602	16384	1	7	f
 \.
 COPY public.by_hash_0 (id) FROM stdin;
 #####1####10##1
@@ -41,11 +41,11 @@ COPY public.by_int8_0 (id) FROM stdin;
 0
 \.
 COPY public.by_int8_1 (id) FROM stdin;
+2028077792213628091
 \.
 COPY public.by_int8_2 (id) FROM stdin;
 77
 175928847299117063
-2028077793232844450
 \.
 COPY public.by_modulo_0 (id) FROM stdin;
 #####0#####0##0
