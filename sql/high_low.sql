@@ -33,6 +33,7 @@ END $$;
 
 SELECT outcomes($$
   idgen_next(NULL)
+  idgen_make(1, 0, NULL)
   idgen_next('')
   idgen_next('item')
   idgen_next('a-b')

@@ -58,8 +58,8 @@ def test_registry_is_dumped(make_database):
     assert copy.rows("SELECT idgen_register_node('c'), idgen_register_node('b')") == [(3, 2)]
 
 
-@pytest.mark.parametrize("rows_each", [10_000, pytest.param(333_334, marks=pytest.mark.long)])
-def test_three_nodes_replicate_into_one(make_cluster, rows_each):
+def test_three_nodes_replicate_into_one(make_cluster):
+    rows_each = 333_334
     table = """CREATE TABLE t (id idgen PRIMARY KEY DEFAULT idgen_next('cls'),
                                flake bigint UNIQUE DEFAULT idgen_snowflake())"""
     hub = make_cluster(LOGICAL).create_database()
