@@ -146,3 +146,11 @@ def test_old_copies_of_own_rows_are_not_leased_again(connection):
                        "INSERT INTO idgen_catalog.session TABLE old_session")
     assert not connection.value("SELECT idgen_release(%s, 40)", (token,))
     assert connection.row("SELECT session, next_counter FROM idgen_lease()") == (2, 0)
+
+
+def test_sessions_taken_under_a_rolled_back_number_are_not_leased_again(connection):
+    lease = "SELECT session FROM idgen_lease()"
+    connection.execute("BEGIN; SELECT idgen_set_node(0)")
+    assert connection.value(lease) == 1
+    connection.execute("ROLLBACK")
+    assert connection.value(lease) == 2
