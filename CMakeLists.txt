@@ -1,5 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(idgen VERSION 1.0.0 LANGUAGES CXX)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS idgen.control)
+file(STRINGS idgen.control version_line REGEX "^default_version")
+string(REGEX MATCH "[0-9.]+" extension_version "${version_line}")
+project(idgen VERSION ${extension_version}.0 LANGUAGES CXX)
 
 option(IDGEN_BUILD_EXTENSION "Build the PostgreSQL extension" ON)
 option(IDGEN_BUILD_CLIENT "Build the C++ client and its example" ON)

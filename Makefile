@@ -6,7 +6,10 @@ MODULE_big = idgen
 EXTENSION = idgen
 SOURCE_FOLDERS = src/core src/store src/api src/api/survey
 OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))))
-DATA_built = idgen--1.0.sql
+EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/idgen.control)
+DATA_built = idgen--$(EXTENSION_VERSION).sql
+# Earlier versions are installed from their frozen scripts.
+DATA = $(filter-out %/$(DATA_built),$(call in_tree,src/update/*.sql test/upgrade/idgen--*.sql))
 SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
 
 REGRESS = $(basename $(notdir $(call in_tree,sql/*.sql)))
@@ -42,7 +45,7 @@ COMPILER = $(CXX) $(CXXFLAGS)
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c -o $@ $<
 
-idgen--1.0.sql: $(SQL_FRAGMENTS) src/api/install_order.txt
+$(DATA_built): $(SQL_FRAGMENTS) src/api/install_order.txt
 	cat $(SQL_FRAGMENTS) > $@
 
 # The long crash test, on throwaway servers.

@@ -28,7 +28,7 @@ target_compile_options(idgen PRIVATE
 target_link_libraries(idgen PRIVATE idgen_core)
 
 set(install_order ${api_dir}/install_order.txt)
-set(install_script ${PROJECT_BINARY_DIR}/idgen--1.0.sql)
+set(install_script ${PROJECT_BINARY_DIR}/idgen--${extension_version}.sql)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${install_order})
 file(READ ${install_order} sql_fragments)
 separate_arguments(sql_fragments UNIX_COMMAND "${sql_fragments}")
@@ -38,6 +38,11 @@ add_custom_command(OUTPUT ${install_script}
   DEPENDS ${sql_fragments} ${install_order} VERBATIM)
 add_custom_target(idgen_install_script ALL DEPENDS ${install_script})
 
+# Earlier versions are installed from their frozen scripts.
+file(GLOB other_scripts CONFIGURE_DEPENDS
+     ${PROJECT_SOURCE_DIR}/src/update/*.sql ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--*.sql)
+list(REMOVE_ITEM other_scripts ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--${extension_version}.sql)
+
 install(TARGETS idgen LIBRARY DESTINATION ${pg_pkglibdir} COMPONENT extension)
-install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${install_script}
+install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${install_script} ${other_scripts}
         DESTINATION ${pg_sharedir}/extension COMPONENT extension)

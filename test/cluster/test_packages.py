@@ -71,6 +71,8 @@ def check_life_cycle(destdir, make_cluster):
         assert not database.rows("SELECT FROM pg_available_extensions WHERE name = 'idgen'")
 
         install()
+        database.execute("CREATE EXTENSION idgen VERSION '1.0'; ALTER EXTENSION idgen UPDATE;"
+                         " DROP EXTENSION idgen")
         database.execute(MAIN_JOB)
         query = "SELECT * FROM item WHERE right(id,3) = 'cls'"
         assert database.rows(query) == [("#####1#####0cls", "lamp")]
@@ -118,7 +120,6 @@ def test_the_archive_describes_itself(archive):
     assert (archive / provided["docfile"]).exists()
     for file, statement in {
         provided["file"]: f"default_version = '{version.rpartition('.')[0]}'",
-        "CMakeLists.txt": f"project(idgen VERSION {version} ",
         "debian/changelog": f"idgen ({version})",
         "LICENSE": meta["maintainer"],
     }.items():

@@ -1,7 +1,6 @@
 """Version 1.0 as released, once updated, equals a fresh install and reads its old data."""
 
 import re
-import shutil
 
 import pytest
 
@@ -32,7 +31,6 @@ def cluster(copied_cluster):
 
 
 def install_frozen(cluster):
-    shutil.copyfile(frozen.SCRIPT, frozen.extension_folder(cluster) / frozen.SCRIPT.name)
     database = cluster.create_database(extension=False)
     database.execute("CREATE EXTENSION idgen VERSION '1.0'")
     return database
@@ -55,10 +53,14 @@ def updated_and_fresh(cluster):
     return definition(updated), definition(fresh)
 
 
-@pytest.mark.any_version
-def test_an_updated_extension_equals_a_fresh_one(cluster):
-    updated, fresh = updated_and_fresh(cluster)
-    assert updated == fresh, "released SQL has changed: that needs a new version and update script"
+def test_the_released_version_is_installed_as_it_was_frozen(shared_cluster):
+    installed = frozen.extension_folder(shared_cluster) / frozen.SCRIPT.name
+    assert installed.read_bytes() == frozen.SCRIPT.read_bytes()
+
+
+def test_an_updated_extension_equals_a_fresh_one(shared_cluster):
+    updated, fresh = updated_and_fresh(shared_cluster)
+    assert updated == fresh, "the update script in src/update must make the same change"
 
 
 @pytest.mark.any_version
