@@ -4,7 +4,7 @@ in_tree = $(patsubst $(ROOT)/%,%,$(sort $(wildcard $(addprefix $(ROOT)/,$(1)))))
 
 MODULE_big = idgen
 EXTENSION = idgen
-SOURCE_FOLDERS = src/core src/store src/api src/api/survey
+SOURCE_FOLDERS = src/core src/pg src/store src/inspect src/api/*
 OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))))
 EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/idgen.control)
 DATA_built = idgen--$(EXTENSION_VERSION).sql
@@ -17,7 +17,7 @@ REGRESS_OPTS = --load-extension=idgen --encoding=UTF8 --no-locale
 ISOLATION = $(basename $(notdir $(call in_tree,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
 
-PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/store/fallback
+PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/pg/fallback
 PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
 SHLIB_LINK = -lcrypto
 EXTRA_CLEAN = $(OBJS:.o=.d)

@@ -13,9 +13,10 @@ read_pg_config(pg_pkglibdir --pkglibdir)
 read_pg_config(pg_sharedir --sharedir)
 
 set(api_dir ${PROJECT_SOURCE_DIR}/src/api)
-set(store_dir ${PROJECT_SOURCE_DIR}/src/store)
+set(pg_dir ${PROJECT_SOURCE_DIR}/src/pg)
 
-file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ${store_dir}/*.cpp ${api_dir}/*.cpp)
+file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ${pg_dir}/*.cpp ${api_dir}/*.cpp
+     ${PROJECT_SOURCE_DIR}/src/store/*.cpp ${PROJECT_SOURCE_DIR}/src/inspect/*.cpp)
 add_library(idgen MODULE ${extension_sources})
 set_target_properties(idgen PROPERTIES PREFIX "")
 target_include_directories(idgen SYSTEM PRIVATE ${pg_server_includedir})
@@ -24,7 +25,7 @@ target_compile_definitions(idgen PRIVATE _GNU_SOURCE)
 # calling convention gives every function a parameter that not all of them need.
 target_compile_options(idgen PRIVATE
   -fno-exceptions -fno-rtti -fno-plt -fno-strict-aliasing -fwrapv -Wno-unused-parameter
-  "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${store_dir}/fallback\"")
+  "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${pg_dir}/fallback\"")
 target_link_libraries(idgen PRIVATE idgen_core)
 
 set(install_order ${api_dir}/install_order.txt)

@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "client/patience.hpp"
+#include "client/timeouts.hpp"
 
 struct pg_conn;
 

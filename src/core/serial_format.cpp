@@ -158,7 +158,7 @@ bool SerialFormat::omits_century() const {
                               [](Field field) { return field.unit == Unit::kYear; });
 }
 
-void SerialFormat::stamp(Period period, int node) {
+void SerialFormat::set_period(Period period, int node) {
   const LocalHour at = start_of(period);
   const std::array values{at.year, at.year, at.month, at.day, at.hour, node};
   for (const Field field : std::span(fields_).first(field_count_)) {
@@ -205,9 +205,9 @@ std::optional<Serial> SerialFormat::read(std::string_view text, int node, int la
 
   // Printing it again checks the literals, the node, and fields that stand twice.
   const Serial serial{period_of(at, period_length_), *count};
-  SerialFormat stamped = *this;
-  stamped.stamp(serial.period, node);
-  const std::string_view expected(stamped.text_.data(), text_length_);
+  SerialFormat dated = *this;
+  dated.set_period(serial.period, node);
+  const std::string_view expected(dated.text_.data(), text_length_);
   if (!text.starts_with(expected.substr(0, counter_offset_)) ||
       !text.ends_with(expected.substr(counter_offset_))) {
     return std::nullopt;

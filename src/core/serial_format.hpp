@@ -34,16 +34,16 @@ class SerialFormat {
   bool omits_century() const;
 
   // Fills in the date and the node, which change far less often than the count.
-  void stamp(Period period, int node);
+  void set_period(Period period, int node);
 
   std::size_t printed_length(std::int64_t count) const;
   void print(std::int64_t count, char* out) const;
 
-  // The inverse of stamp and print, for text that this node could have printed. A two-digit year
-  // is the latest that is not after `latest_year`.
+  // The inverse of set_period and print, for text that this node could have printed. A two-digit
+  // year is the latest that is not after `latest_year`.
   std::optional<Serial> read(std::string_view text, int node, int latest_year) const;
 
-  // The stamped text before the counter, if every number of that period and of later ones in its
+  // The dated text before the counter, if every number of that period and of later ones in its
   // century sorts after it. Otherwise empty.
   std::string_view sorting_prefix() const;
 

@@ -8,7 +8,7 @@
 
 namespace idgen {
 
-// Version 7 sorts by a 64-bit *stamp*: 48 bits of Unix milliseconds, then 16 of their fraction,
+// Version 7 sorts by a 64-bit *tick*: 48 bits of Unix milliseconds, then 16 of their fraction,
 // which also serve as the counter. The last 58 bits are random.
 inline constexpr int kUuid7FractionBits = 16;
 inline constexpr std::int64_t kUuid7MaxMs = (1LL << 48) - 1;
@@ -30,14 +30,14 @@ struct Uuid {
   }
 };
 
-constexpr std::uint64_t uuid7_stamp(std::int64_t unix_seconds, std::int64_t nanoseconds) {
+constexpr std::uint64_t uuid7_tick(std::int64_t unix_seconds, std::int64_t nanoseconds) {
   return (static_cast<std::uint64_t>(unix_seconds) * 1000 << kUuid7FractionBits) +
          (static_cast<std::uint64_t>(nanoseconds) << kUuid7FractionBits) / 1'000'000;
 }
 
-constexpr Uuid make_uuid7(std::uint64_t stamp, std::uint64_t random) {
-  const std::uint64_t fraction = stamp & 0xffff;
-  return Uuid{(stamp - fraction) | fraction >> 4, (fraction & 0xf) << 58 | (random & ~0ULL >> 6)}
+constexpr Uuid make_uuid7(std::uint64_t tick, std::uint64_t random) {
+  const std::uint64_t fraction = tick & 0xffff;
+  return Uuid{(tick - fraction) | fraction >> 4, (fraction & 0xf) << 58 | (random & ~0ULL >> 6)}
       .with_version(7);
 }
 

@@ -5,16 +5,10 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
-#include "tcop/utility.h"
 #include "utils/lsyscache.h"
 }
 
 namespace idgen {
-
-Stamp Stamp::here() {
-  return {static_cast<std::int64_t>(GetSystemIdentifier()), MyDatabaseId,
-          RecoveryInProgress() ? 0 : current_timeline()};
-}
 
 Oid catalog_relation(const char* name) {
   const Oid relation = get_relname_relid(name, get_namespace_oid("idgen_catalog", false));
@@ -23,12 +17,6 @@ Oid catalog_relation(const char* name) {
             errmsg("relation \"idgen_catalog.%s\" does not exist", name));
   }
   return relation;
-}
-
-void require_writable(const char* caller) {
-  PreventCommandIfReadOnly(caller);
-  PreventCommandDuringRecovery(caller);
-  PreventCommandIfParallelMode(caller);
 }
 
 Datum column_of(Relation table, HeapTuple tuple, int column) {

@@ -1,7 +1,7 @@
 // Changes that no rollback undoes, and the wait until no crash or failover undoes them either.
 #pragma once
 
-#include "store/server.hpp"
+#include "pg/server.hpp"
 
 extern "C" {
 #include "storage/buf.h"

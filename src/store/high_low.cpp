@@ -1,5 +1,6 @@
 #include "store/high_low.hpp"
 
+#include "pg/call.hpp"
 #include "store/durability.hpp"
 
 extern "C" {
@@ -25,7 +26,7 @@ bool may_go_on(const SessionTable& sessions, const SlotView& view) {
 // A block is one whole session.
 class FrontierMark final : public Mark {
  public:
-  explicit FrontierMark(Node node) : sessions_(node, Access::kMove) {}
+  explicit FrontierMark(NodeNumber node) : sessions_(node, Access::kMove) {}
 
   SlotKey key() const override { return key_of(sessions_); }
   bool vouches_for(const SlotView& view) const override { return may_go_on(sessions_, view); }
@@ -36,7 +37,7 @@ class FrontierMark final : public Mark {
     return sessions_.fresh_session() * kCountersPerSession;
   }
 
-  Plan plan(Reservation& /*block*/, Position cursor, Span /*wanted*/) override {
+  BlockPlan plan(Reservation& /*block*/, Position cursor, Span /*wanted*/) override {
     const Position end = (Id{cursor}.session() + 1) * kCountersPerSession;
     return {end, end};
   }
@@ -54,7 +55,7 @@ class FrontierMark final : public Mark {
 }  // namespace
 
 std::uint64_t draw_ordinal_slowly() {
-  const auto open_mark = [](Node node) { return FrontierMark(node); };
+  const auto open_mark = [](NodeNumber node) { return FrontierMark(node); };
   return session_tap.draw("idgen_next()", NodeNeed::kDistinct, open_mark, kNextPosition).first;
 }
 
@@ -71,7 +72,7 @@ XLogRecPtr retire_sessions_below(SessionTable& sessions, std::uint64_t session) 
 
 std::uint64_t advance_frontier(const char* caller, std::uint64_t session) {
   require_writable(caller);
-  const Node node = require_node(caller, NodeNeed::kDistinct);
+  const NodeNumber node = require_node(caller, NodeNeed::kDistinct);
   if (session >= node.end_session()) {
     ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
             errmsg("session " UINT64_FORMAT " is beyond this node's last, " UINT64_FORMAT, session,
@@ -86,7 +87,7 @@ std::uint64_t advance_frontier(const char* caller, std::uint64_t session) {
   return frontier;
 }
 
-void number_database(Node node) {
+void number_database(NodeNumber node) {
   // The frontier goes first, so that no standby knows the number without it.
   SessionTable sessions(node, Access::kMove);
   sessions.fresh_session();

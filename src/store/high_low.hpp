@@ -24,6 +24,6 @@ std::uint64_t advance_frontier(const char* caller, std::uint64_t session);
 // Retires every session below `session`, the server's too.
 XLogRecPtr retire_sessions_below(SessionTable& sessions, std::uint64_t session);
 
-void number_database(Node node);
+void number_database(NodeNumber node);
 
 }  // namespace idgen

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/ff1.hpp"
-#include "store/server.hpp"
+#include "pg/server.hpp"
 
 namespace idgen {
 

@@ -1,6 +1,7 @@
 #include "store/leases.hpp"
 
 #include "core/uuid.hpp"
+#include "pg/call.hpp"
 #include "store/durability.hpp"
 #include "store/random.hpp"
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/catalog.hpp"
+#include "store/stamp.hpp"
 
 namespace idgen {
 

@@ -1,12 +1,10 @@
 #include "store/node.hpp"
 
 #include "store/catalog_version.hpp"
+#include "store/citus.hpp"
+#include "store/stamp.hpp"
 
 extern "C" {
-#include "access/xact.h"
-#include "catalog/pg_namespace.h"
-#include "utils/guc.h"
-#include "utils/lsyscache.h"
 #include "utils/timestamp.h"
 }
 
@@ -19,30 +17,6 @@ bool is_ours(Relation table, HeapTuple row) {
   const Stamp stamp{DatumGetInt64(column_of(table, row, kSystemId)),
                     DatumGetObjectId(column_of(table, row, kDatabase))};
   return stamp.same_database(Stamp::here());
-}
-
-template <class Visit>
-void scan_citus_table(const char* name, const Visit& visit) {
-  const Oid oid = get_relname_relid(name, PG_CATALOG_NAMESPACE);
-  Relation table = oid == InvalidOid ? nullptr : try_table_open(oid, AccessShareLock);
-  if (table == nullptr) return;
-  scan_latest(table, [&](HeapTuple row) { visit(table, row); });
-  table_close(table, AccessShareLock);
-}
-
-bool is_citus_worker() {
-  std::optional<int> group;
-  scan_citus_table("pg_dist_local_group", [&](Relation table, HeapTuple row) {
-    group = DatumGetInt32(column_of(table, row, 1));
-  });
-  if (!group) return false;
-  if (*group != 0) return true;
-
-  // A worker with no synced metadata knows of no nodes, yet the coordinator connects to it.
-  bool knows_nodes = false;
-  scan_citus_table("pg_dist_node", [&](Relation, HeapTuple) { knows_nodes = true; });
-  return !knows_nodes && application_name != nullptr &&
-         std::string_view(application_name).starts_with("citus_internal");
 }
 
 NodeState read_node_state() {
@@ -78,7 +52,7 @@ NodeState node_state() {
   return cached;
 }
 
-Node require_node(const char* caller, NodeNeed need) {
+NodeNumber require_node(const char* caller, NodeNeed need) {
   const NodeState state = node_state();
   if (state.copied_from) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -102,7 +76,7 @@ Node require_node(const char* caller, NodeNeed need) {
   return state.node;
 }
 
-void store_node(Node node) {
+void store_node(NodeNumber node) {
   Relation table = open_catalog("node", ShareRowExclusiveLock);
   // Other databases' rows stay: deleting them could replicate back to their owners.
   PallocVector<ItemPointerData> ours;

@@ -6,7 +6,7 @@
 
 namespace idgen {
 
-struct Node {
+struct NodeNumber {
   static constexpr int kStandalone = -1;
   int number = kStandalone;
 
@@ -23,7 +23,7 @@ struct Node {
 };
 
 struct NodeState {
-  Node node;
+  NodeNumber node;
   std::optional<int> copied_from;  // set while this copy awaits a number of its own
   bool citus_worker = false;
 };
@@ -37,9 +37,9 @@ enum class NodeNeed : std::uint8_t {
 NodeState node_state();
 
 // Raises an error unless `caller` may draw here.
-Node require_node(const char* caller, NodeNeed need);
+NodeNumber require_node(const char* caller, NodeNeed need);
 
 // Takes effect for others at commit.
-void store_node(Node node);
+void store_node(NodeNumber node);
 
 }  // namespace idgen

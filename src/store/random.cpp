@@ -1,6 +1,6 @@
 #include "store/random.hpp"
 
-#include "store/server.hpp"
+#include "pg/server.hpp"
 
 namespace idgen {
 

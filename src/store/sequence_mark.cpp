@@ -128,7 +128,7 @@ Position SequenceMark::ceiling_for(Span wanted) const {
   return std::min<Position>(end, (wanted.first / kCountsPerPeriod + 1) * kCountsPerPeriod - 1);
 }
 
-Plan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
+BlockPlan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
   const Position ceiling = ceiling_for(wanted);
   if (wanted.end > ceiling) {
     const Position left = ceiling - std::min(cursor, ceiling);

@@ -58,7 +58,7 @@ class SequenceMark final : public Mark {
   SlotKey key() const override;
   bool vouches_for(const SlotView& view) const override;
   Position restart(Reservation& block) override;
-  Plan plan(Reservation& block, Position cursor, Span wanted) override;
+  BlockPlan plan(Reservation& block, Position cursor, Span wanted) override;
   XLogRecPtr move_to(Position limit, Reservation& block) override;
   void release() override;
 

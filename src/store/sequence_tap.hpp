@@ -19,26 +19,26 @@ class SequenceTap {
   }
 
   // `request` must be a constant: the tap knows it again by its address.
-  template <class Place>
-  Span draw(const SequenceRequest& request, const Place& place) {
+  template <class Choose>
+  Span draw(const SequenceRequest& request, const Choose& choose) {
     if (unlikely(transaction_ != current_local_transaction())) lock();
     if (likely(request_ == &request && user_ == GetUserId() && facts_.page.unchanged())) {
-      if (const auto span = tap_.take(place)) return *span;
+      if (const auto span = tap_.take(choose)) return *span;
     }
     request_ = nullptr;
     const NodeNeed need =
         request.use == SequenceUse::kSerial ? NodeNeed::kCoordinator : NodeNeed::kAny;
-    const auto open_mark = [&](Node) { return SequenceMark(sequence_, request, facts_); };
-    const Span span = tap_.draw(request.caller, need, open_mark, place);
+    const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence_, request, facts_); };
+    const Span span = tap_.draw(request.caller, need, open_mark, choose);
     request_ = &request;
     user_ = GetUserId();
     return span;
   }
 
-  // Valid inside `place`, and after a draw.
+  // Valid inside `choose`, and after a draw.
   const Progression& values() const { return facts_.values; }
   const char* name() const { return NameStr(facts_.name); }
-  Node node() const { return tap_.node(); }
+  NodeNumber node() const { return tap_.node(); }
 
  private:
   void lock();

@@ -22,15 +22,16 @@ std::uint64_t sessions_to_skip(const Stamp& written, const Stamp& here) {
 
 }  // namespace
 
-SessionTable::SessionTable(Node node, Access access) : table_("session", access), node_(node) {
+SessionTable::SessionTable(NodeNumber node, Access access)
+    : table_("session", access), node_(node) {
   find_frontier();
   // Data came from elsewhere, and may hold ids of the session that the server is using.
   if (has_foreign_frontier_ && access == Access::kMove) drop_slots(SlotKind::kSession, oid());
 }
 
-bool SessionTable::bounds_us(const SessionRow& row) const {
+bool SessionTable::limits_this_node(const SessionRow& row) const {
   return row.state == State::kFrontier &&
-         (row.node == node_.number || row.node == Node::kStandalone);
+         (row.node == node_.number || row.node == NodeNumber::kStandalone);
 }
 
 // A restore brings a second row. The one made here shows that there was no promotion.
@@ -47,14 +48,14 @@ std::uint64_t SessionTable::stored_frontier(int node) const {
 
 void SessionTable::find_frontier() {
   for (const Entry& entry : entries()) {
-    if (!bounds_us(entry.row)) continue;
+    if (!limits_this_node(entry.row)) continue;
     since_ = std::max(since_, entry.row.since);
     retired_below_ = std::max(retired_below_, entry.row.retired_below);
     has_foreign_frontier_ |= !entry.row.stamp.is(here_);
   }
   const std::uint64_t own = stored_frontier(node_.number);
   has_own_frontier_ = own != 0;
-  standalone_frontier_ = stored_frontier(Node::kStandalone);
+  standalone_frontier_ = stored_frontier(NodeNumber::kStandalone);
   if (standalone_frontier_ == 0 && own == 0) table_.report_missing_mark();
 
   frontier_ = std::max({own, standalone_frontier_, node_.first_session()});
@@ -68,7 +69,7 @@ void SessionTable::step_over_numbered_ranges() {
     before = frontier_;
     for (const Entry& entry : entries()) {
       if (entry.row.state == State::kFrontier &&
-          Node{entry.row.node}.first_session() <= frontier_) {
+          NodeNumber{entry.row.node}.first_session() <= frontier_) {
         frontier_ = std::max(frontier_, entry.row.session);
       }
     }
@@ -109,7 +110,7 @@ XLogRecPtr SessionTable::move_frontier(std::uint64_t session, std::uint64_t reti
 
   XLogRecPtr lsn = InvalidXLogRecPtr;
   for (Entry& entry : entries()) {
-    if (!bounds_us(entry.row)) continue;
+    if (!limits_this_node(entry.row)) continue;
     if (entry.row.node == node_.number) {
       entry.row = {frontier_, 0, retired_below_, since_, here_, node_.number};
     } else if (entry.row.stamp.is(here_)) {

@@ -18,7 +18,7 @@ struct SessionRow {
   std::uint64_t retired_below = 0;
   TimestampTz since = 0;
   Stamp stamp;
-  std::int32_t node = Node::kStandalone;
+  std::int32_t node = NodeNumber::kStandalone;
   State state = State::kFrontier;
 
   static constexpr std::size_t kLength = 53;
@@ -31,10 +31,10 @@ class SessionTable {
  public:
   using Entry = MarkTable<SessionRow>::Entry;
 
-  SessionTable(Node node, Access access);
+  SessionTable(NodeNumber node, Access access);
 
   Oid oid() const { return table_.oid(); }
-  Node node() const { return node_; }
+  NodeNumber node() const { return node_; }
   std::uint64_t frontier() const { return frontier_; }
   TimestampTz frontier_since() const { return since_; }
   const PallocVector<Entry>& entries() const { return table_.entries(); }
@@ -60,13 +60,13 @@ class SessionTable {
   void release() { table_.release(); }
 
  private:
-  bool bounds_us(const SessionRow& row) const;
+  bool limits_this_node(const SessionRow& row) const;
   std::uint64_t stored_frontier(int node) const;  // 0 if it has none
   void find_frontier();
   void step_over_numbered_ranges();
 
   MarkTable<SessionRow> table_;
-  Node node_;
+  NodeNumber node_;
   Stamp here_ = Stamp::here();
   std::uint64_t frontier_ = 0;
   std::uint64_t standalone_frontier_ = 0;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/pace.hpp"
-#include "store/server.hpp"
+#include "pg/server.hpp"
 
 extern "C" {
 #include "datatype/timestamp.h"
@@ -28,7 +28,7 @@ struct SlotKey {
 };
 
 // The positions below `limit` may be handed out once `lsn` is durable.
-struct Grant {
+struct LoggedLimit {
   Position limit = 0;
   XLogRecPtr lsn = InvalidXLogRecPtr;
 };
@@ -45,8 +45,8 @@ struct SequenceWitness {
 
 // What a generator has reserved. Changed only by the holder of its mark's lock.
 struct Reservation {
-  Grant earlier;
-  Grant latest;
+  LoggedLimit earlier;
+  LoggedLimit latest;
   Position refill_at = 0;  // drawing past this reserves the next block
   std::uint64_t size = 0;
   std::uint64_t refills = 0;
@@ -92,7 +92,7 @@ struct Shared {
   std::array<SlotSet, 64> snowflake_sets;
   std::array<SlotSet, 512> sequence_sets;
 
-  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> uuid7_stamp{0};
+  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> last_uuid7_tick{0};
   alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> catalog_commits{0};
 
   alignas(

@@ -74,7 +74,7 @@ ClockReading read_clocks() { return {wall_ms(), monotonic_micros() / 1000}; }
 
 class ClockMark final : public Mark {
  public:
-  ClockMark(const Layout& layout, Node node) : layout_(layout), clock_(Access::kMove) {
+  ClockMark(const Layout& layout, NodeNumber node) : layout_(layout), clock_(Access::kMove) {
     if (static_cast<std::uint64_t>(node.number_or_zero()) > layout.node_mask()) {
       ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
               errmsg("node %d does not fit in the %d node bits of layout \"%s\"", node.number,
@@ -117,7 +117,7 @@ class ClockMark final : public Mark {
     return layout_.position_at(latest + layout_.tick_ms);
   }
 
-  Plan plan(Reservation& block, Position /*cursor*/, Span wanted) override {
+  BlockPlan plan(Reservation& block, Position /*cursor*/, Span wanted) override {
     if (wanted.end > layout_.position_count()) {
       ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
               errmsg("the time of layout \"%s\" has run out", name()),
@@ -161,17 +161,17 @@ SnowflakeTap& SnowflakeTap::replace_oldest(const Layout& layout) {
   return tap;
 }
 
-Span SnowflakeTap::draw(const char* caller, Placer place) {
-  const auto open_mark = [this](Node node) { return ClockMark(layout_, node); };
-  return tap_.draw(caller, NodeNeed::kDistinct, open_mark, place);
+Span SnowflakeTap::draw(const char* caller, SpanChooser choose) {
+  const auto open_mark = [this](NodeNumber node) { return ClockMark(layout_, node); };
+  return tap_.draw(caller, NodeNeed::kDistinct, open_mark, choose);
 }
 
 void SnowflakeTap::advance_past(const char* caller, std::int64_t id) {
-  const auto place = [&](Position cursor) {
+  const auto choose = [&](Position cursor) {
     const Position next = std::max(cursor, layout_.position_of(id) + 1);
     return Span{next, next};
   };
-  draw(caller, Placer(place));
+  draw(caller, SpanChooser(choose));
   tap_ = {};  // its limit was set with no regard for the pace
 }
 

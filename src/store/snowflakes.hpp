@@ -19,12 +19,13 @@ class SnowflakeTap {
 
   std::int64_t next_id() {
     const Position now = layout_.position_at(wall_ms());
-    const auto place = [&](Position cursor) {
+    const auto choose = [&](Position cursor) {
       return kNextPosition(layout_.next_position(cursor, now));
     };
-    const auto span = tap_.take(place);
-    const Position position =
-        likely(span.has_value()) ? span->first : draw("idgen_snowflake()", Placer(place)).first;
+    const auto span = tap_.take(choose);
+    const Position position = likely(span.has_value())
+                                  ? span->first
+                                  : draw("idgen_snowflake()", SpanChooser(choose)).first;
     return layout_.make_id(position, tap_.node().number_or_zero());
   }
 
@@ -33,7 +34,7 @@ class SnowflakeTap {
 
  private:
   static SnowflakeTap& replace_oldest(const Layout& layout);
-  Span draw(const char* caller, Placer place);
+  Span draw(const char* caller, SpanChooser choose);
 
   static std::array<SnowflakeTap, 8> taps_;
 

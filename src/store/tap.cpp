@@ -1,5 +1,6 @@
 #include "store/tap.hpp"
 
+#include "pg/call.hpp"
 #include "store/durability.hpp"
 
 extern "C" {
@@ -11,7 +12,7 @@ namespace {
 
 void reserve(Mark& mark, SlotView& view, Span wanted) {
   Reservation& block = view.block;
-  const Plan plan = mark.plan(block, view.cursor, wanted);
+  const BlockPlan plan = mark.plan(block, view.cursor, wanted);
   if (plan.limit > block.latest.limit) {
     block.earlier = block.latest;
     block.latest = {plan.limit, mark.move_to(plan.limit, block)};
@@ -32,7 +33,7 @@ std::uint64_t Tap::prepare(const char* caller, NodeNeed need) {
   return version;
 }
 
-std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
+std::optional<Span> Tap::draw_through(Mark& mark, SpanChooser choose) {
   SlotView view = open_slot(mark.key());
   Reservation& block = view.block;
   const bool restart = !view.filled || !mark.vouches_for(view);
@@ -42,7 +43,7 @@ std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
     block.refill_at = view.cursor;
   }
 
-  const Span wanted = place(view.cursor);
+  const Span wanted = choose(view.cursor);
   const Position allowance = mark.allowance(block, wanted);
   const bool too_early = wanted.end > allowance;
   // A move must be stored even if a new block happens to start beyond its target.
@@ -55,16 +56,16 @@ std::optional<Span> Tap::draw_through(Mark& mark, Placer place) {
     slot_ = view.slot;
     generation_ = view.generation;
     offset_ = view.offset;
-    span = take_below(std::min(block.latest.limit, allowance), place);
+    span = take_below(std::min(block.latest.limit, allowance), choose);
   }
   mark.release();
   if (too_early && !span) nap(1, PG_WAIT_EXTENSION);
   if (!span) return std::nullopt;
 
-  const Grant& grant =
+  const LoggedLimit& logged =
       !only_moves && span->end <= block.earlier.limit ? block.earlier : block.latest;
-  if (await_durable(grant.lsn) && slot_->generation == generation_) ++slot_->waits;
-  limit_ = std::min({grant.limit, block.refill_at, allowance});
+  if (await_durable(logged.lsn) && slot_->generation == generation_) ++slot_->waits;
+  limit_ = std::min({logged.limit, block.refill_at, allowance});
   commit_level_ = std::max<int>(synchronous_commit, SYNCHRONOUS_COMMIT_LOCAL_FLUSH);
   return span;
 }

@@ -20,7 +20,7 @@ struct Span {
   Position end;
 };
 
-struct Plan {
+struct BlockPlan {
   Position limit;      // at least the end of the wanted span
   Position refill_at;  // from there up to the limit
 };
@@ -40,7 +40,7 @@ class Mark {
   virtual Position allowance(Reservation& /*block*/, Span /*wanted*/) { return kNoLimit; }
 
   // Raises an error if the generator cannot give `wanted`.
-  virtual Plan plan(Reservation& block, Position cursor, Span wanted) = 0;
+  virtual BlockPlan plan(Reservation& block, Position cursor, Span wanted) = 0;
 
   virtual XLogRecPtr move_to(Position limit, Reservation& block) = 0;
   virtual void release() = 0;
@@ -51,18 +51,18 @@ class Mark {
 
 // What a caller wants, given the next free position. It may be asked several times for one draw,
 // and must not touch the database.
-class Placer {
+class SpanChooser {
  public:
-  template <class Place>
-  explicit Placer(const Place& place)
-      : place_(&place), call_([](const void* function, Position cursor) {
-          return (*static_cast<const Place*>(function))(cursor);
+  template <class Choose>
+  explicit SpanChooser(const Choose& choose)
+      : choose_(&choose), call_([](const void* function, Position cursor) {
+          return (*static_cast<const Choose*>(function))(cursor);
         }) {}
 
-  Span operator()(Position cursor) const { return call_(place_, cursor); }
+  Span operator()(Position cursor) const { return call_(choose_, cursor); }
 
  private:
-  const void* place_;
+  const void* choose_;
   Span (*call_)(const void*, Position);
 };
 
@@ -73,24 +73,24 @@ inline constexpr auto kNextPosition = [](Position cursor) { return Span{cursor, 
 class Tap {
  public:
   // The fast path: one compare-and-swap.
-  template <class Place>
-  std::optional<Span> take(const Place& place) const {
+  template <class Choose>
+  std::optional<Span> take(const Choose& choose) const {
     if (unlikely(version_ != catalog_version() || XactReadOnly ||
                  synchronous_commit > commit_level_)) {
       return std::nullopt;
     }
-    return take_below(limit_, place);
+    return take_below(limit_, choose);
   }
 
   // The slow path. `open_mark(node)` returns the generator's Mark, checked and locked.
-  template <class OpenMark, class Place>
+  template <class OpenMark, class Choose>
   pg_noinline Span draw(const char* caller, NodeNeed need, const OpenMark& open_mark,
-                        const Place& place) {
+                        const Choose& choose) {
     for (;;) {
       const std::uint64_t version = prepare(caller, need);
       auto mark = open_mark(node_);
       static_assert(std::is_trivially_destructible_v<decltype(mark)>);
-      if (const auto span = draw_through(mark, Placer(place))) {
+      if (const auto span = draw_through(mark, SpanChooser(choose))) {
         version_ = version;
         return *span;
       }
@@ -98,14 +98,14 @@ class Tap {
   }
 
   // As of the last draw.
-  Node node() const { return node_; }
+  NodeNumber node() const { return node_; }
 
  private:
-  template <class Place>
-  std::optional<Span> take_below(Position limit, const Place& place) const {
+  template <class Choose>
+  std::optional<Span> take_below(Position limit, const Choose& choose) const {
     std::uint64_t ticket = slot_->ticket.load(std::memory_order_acquire);
     while (likely(slot_->generation.load(std::memory_order_relaxed) == generation_)) {
-      const Span span = place(ticket + offset_);
+      const Span span = choose(ticket + offset_);
       if (unlikely(span.end > limit)) break;
       if (likely(slot_->ticket.compare_exchange_weak(ticket, span.end - offset_))) return span;
     }
@@ -113,7 +113,7 @@ class Tap {
   }
 
   std::uint64_t prepare(const char* caller, NodeNeed need);
-  std::optional<Span> draw_through(Mark& mark, Placer place);
+  std::optional<Span> draw_through(Mark& mark, SpanChooser choose);
 
   std::uint64_t version_ = 0;  // 0 while the rest is not to be trusted
   Slot* slot_ = nullptr;
@@ -121,7 +121,7 @@ class Tap {
   std::uint64_t offset_ = 0;
   Position limit_ = 0;
   int commit_level_ = 0;
-  Node node_;
+  NodeNumber node_;
 };
 
 }  // namespace idgen

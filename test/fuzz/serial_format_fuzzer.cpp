@@ -14,7 +14,7 @@ constexpr int kNode = 1023;
 constexpr int kLatestYear = 2099;
 
 std::string print(SerialFormat format, Serial serial) {
-  format.stamp(serial.period, kNode);
+  format.set_period(serial.period, kNode);
   // A buffer of the exact size, so that ASan sees one byte too many.
   std::vector<char> text(format.printed_length(serial.count));
   format.print(serial.count, text.data());
@@ -34,7 +34,7 @@ void check_printing(SerialFormat format, std::minstd_rand& random) {
   check(again && again->value() == serial.value(), "a serial reads back, and so is unique");
 
   const Serial other = random_serial(format, random);
-  format.stamp(std::min(serial.period, other.period), kNode);
+  format.set_period(std::min(serial.period, other.period), kNode);
   check(print(format, serial) > format.sorting_prefix() &&
             print(format, other) > format.sorting_prefix(),
         "this period and later ones sort after the prefix");

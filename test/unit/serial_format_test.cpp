@@ -10,16 +10,16 @@ namespace {
 constexpr LocalHour kMorning{2017, 11, 23, 9};
 constexpr int kNode = 7;
 
-SerialFormat stamped(std::string_view text, LocalHour at = kMorning) {
+SerialFormat dated(std::string_view text, LocalHour at = kMorning) {
   const auto parsed = SerialFormat::parse(text);
   EXPECT_TRUE(parsed) << text << ": " << parsed.problem().cause;
   SerialFormat format = *parsed;
-  format.stamp(period_of(at, format.period_length()), kNode);
+  format.set_period(period_of(at, format.period_length()), kNode);
   return format;
 }
 
 std::string print(std::string_view text, std::int64_t count, LocalHour at = kMorning) {
-  const SerialFormat format = stamped(text, at);
+  const SerialFormat format = dated(text, at);
   std::string printed(format.printed_length(count), '?');
   format.print(count, printed.data());
   return printed;
@@ -27,7 +27,7 @@ std::string print(std::string_view text, std::int64_t count, LocalHour at = kMor
 
 // The period and the count as one number, or -1.
 std::int64_t read(std::string_view format, std::string_view text, int latest_year = 2030) {
-  const auto serial = stamped(format).read(text, kNode, latest_year);
+  const auto serial = dated(format).read(text, kNode, latest_year);
   return serial ? serial->value() : -1;
 }
 
@@ -48,11 +48,11 @@ TEST(SerialFormat, CounterWidensAndIsNeverCut) {
 }
 
 TEST(SerialFormat, FinestFieldIsThePeriod) {
-  EXPECT_EQ(stamped("{node}{0}").period_length(), PeriodLength::kNone);
-  EXPECT_EQ(stamped("{YY}{0}").period_length(), PeriodLength::kYear);
-  EXPECT_EQ(stamped("{MM}{0}{YYYY}").period_length(), PeriodLength::kMonth);
-  EXPECT_EQ(stamped("{DD-MM-YY}{0}").period_length(), PeriodLength::kDay);
-  EXPECT_EQ(stamped("{YYMMDD}T{hh24}{0}").period_length(), PeriodLength::kHour);
+  EXPECT_EQ(dated("{node}{0}").period_length(), PeriodLength::kNone);
+  EXPECT_EQ(dated("{YY}{0}").period_length(), PeriodLength::kYear);
+  EXPECT_EQ(dated("{MM}{0}{YYYY}").period_length(), PeriodLength::kMonth);
+  EXPECT_EQ(dated("{DD-MM-YY}{0}").period_length(), PeriodLength::kDay);
+  EXPECT_EQ(dated("{YYMMDD}T{hh24}{0}").period_length(), PeriodLength::kHour);
 }
 
 TEST(SerialFormat, TakesTheLongestFormats) {
@@ -91,7 +91,7 @@ TEST(SerialFormat, ReadsBackWhatItPrints) {
         return static_cast<int>(random.between(low, high));
       };
       const LocalHour at{pick(1931, 2030), pick(1, 12), pick(1, 28), pick(0, 23)};
-      const Serial serial{period_of(at, stamped(format).period_length()),
+      const Serial serial{period_of(at, dated(format).period_length()),
                           static_cast<std::int64_t>(random.any_length_below(kCountsPerPeriod))};
       const std::string text = print(format, serial.count, at);
       ASSERT_EQ(read(format, text), serial.value()) << format << ' ' << text;
@@ -118,10 +118,10 @@ TEST(SerialFormat, ShortYearIsTheLatestThatFits) {
 }
 
 TEST(SerialFormat, SortingPrefixNeedsTheDateFromCoarseToFine) {
-  EXPECT_EQ(stamped("TT-{YYYYMMDD}{000}").sorting_prefix(), "TT-20171123");
-  EXPECT_EQ(stamped("{node}/{YY}/{0}/{MM}").sorting_prefix(), "0007/17/");
-  EXPECT_EQ(stamped("{DDMMYYYY}{000}").sorting_prefix(), "");
-  EXPECT_EQ(stamped("{YYYYDDMM}{000}").sorting_prefix(), "");
+  EXPECT_EQ(dated("TT-{YYYYMMDD}{000}").sorting_prefix(), "TT-20171123");
+  EXPECT_EQ(dated("{node}/{YY}/{0}/{MM}").sorting_prefix(), "0007/17/");
+  EXPECT_EQ(dated("{DDMMYYYY}{000}").sorting_prefix(), "");
+  EXPECT_EQ(dated("{YYYYDDMM}{000}").sorting_prefix(), "");
 }
 
 }  // namespace

@@ -22,7 +22,7 @@ UuidBytes bytes_of(Uuid id) {
 
 TEST(Uuid, ReadsAndMakesTheRfcExample) {
   EXPECT_EQ(uuid7_unix_ms(Uuid::load(kRfcExample.data())), kRfcExampleMs);
-  EXPECT_EQ(bytes_of(make_uuid7(uuid7_stamp(kRfcExampleMs / 1000, 0) | 0xcc36, 0xc4dc0c0c07398f)),
+  EXPECT_EQ(bytes_of(make_uuid7(uuid7_tick(kRfcExampleMs / 1000, 0) | 0xcc36, 0xc4dc0c0c07398f)),
             kRfcExample);
 }
 
@@ -42,17 +42,17 @@ TEST(Uuid, OtherVersionsAndVariantsHaveNoTime) {
 }
 
 TEST(Uuid, StampIsMillisecondsAndTheirFraction) {
-  EXPECT_EQ(uuid7_stamp(1, 2'500'000), 1002U << 16 | 0x8000);
-  EXPECT_EQ(uuid7_stamp(1, 999'999'999) + 1, uuid7_stamp(2, 0));
+  EXPECT_EQ(uuid7_tick(1, 2'500'000), 1002U << 16 | 0x8000);
+  EXPECT_EQ(uuid7_tick(1, 999'999'999) + 1, uuid7_tick(2, 0));
 }
 
 TEST(Uuid, Version7OrdersByStampWhateverTheRandomBits) {
   SeededRandom random;
   for (int i = 0; i < 100'000; ++i) {
-    const std::uint64_t stamp = random.any_length_below(UINT64_MAX);
-    const Uuid id = make_uuid7(stamp, UINT64_MAX);
-    ASSERT_LT(bytes_of(id), bytes_of(make_uuid7(stamp + 1, 0)));
-    ASSERT_EQ(uuid7_unix_ms(id), static_cast<std::int64_t>(stamp >> 16));
+    const std::uint64_t tick = random.any_length_below(UINT64_MAX);
+    const Uuid id = make_uuid7(tick, UINT64_MAX);
+    ASSERT_LT(bytes_of(id), bytes_of(make_uuid7(tick + 1, 0)));
+    ASSERT_EQ(uuid7_unix_ms(id), static_cast<std::int64_t>(tick >> 16));
   }
 }
 

@@ -1,0 +1,38 @@
+// Counters and segments.
+#include "pg/call.hpp"
+#include "store/sequence_tap.hpp"
+
+namespace idgen {
+namespace {
+
+constexpr SequenceRequest kIncr{"idgen_incr()", SequenceUse::kCounter, ACL_USAGE | ACL_UPDATE};
+constexpr SequenceRequest kSegment{"idgen_segment()", SequenceUse::kCounter,
+                                   ACL_USAGE | ACL_UPDATE};
+constexpr std::int64_t kLargestSegment = 1'000'000'000;
+
+SequenceTap& tap_argument(FunctionCallInfo fcinfo) {
+  return SequenceTap::of(DatumGetObjectId(required_argument(fcinfo, 0, "sequence")));
+}
+
+}  // namespace
+
+IDGEN_FUNCTION(idgen_incr) {
+  SequenceTap& tap = tap_argument(fcinfo);
+  const Span span = tap.draw(kIncr, kNextPosition);
+  PG_RETURN_INT64(tap.values().value_at(span.first));
+}
+
+IDGEN_FUNCTION(idgen_segment) {
+  const std::int64_t size = DatumGetInt64(required_argument(fcinfo, 1, "size"));
+  require_range("segment size", size, 1, kLargestSegment, ERRCODE_INVALID_PARAMETER_VALUE);
+  SequenceTap& tap = tap_argument(fcinfo);
+  const Span span = tap.draw(kSegment, [size](Position cursor) {
+    return Span{cursor, cursor + std::min<Position>(size, kNoLimit - cursor)};
+  });
+  const Progression& values = tap.values();
+  return record_datum(fcinfo, std::array{Int64GetDatum(values.value_at(span.first)),
+                                         Int64GetDatum(values.value_at(span.end - 1)),
+                                         Int64GetDatum(values.step())});
+}
+
+}  // namespace idgen

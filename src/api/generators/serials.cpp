@@ -1,0 +1,98 @@
+// Serial numbers. Their sequence starts at 1 and steps by 1, so the next free position equals the
+// last value given out.
+#include "pg/formats.hpp"
+#include "store/clocks.hpp"
+#include "store/sequence_tap.hpp"
+
+namespace idgen {
+namespace {
+
+constexpr SequenceRequest kDraw{"idgen_serial()", SequenceUse::kSerial, ACL_USAGE | ACL_UPDATE};
+constexpr SequenceRequest kSet{"idgen_serial_set()", SequenceUse::kSerial, ACL_UPDATE};
+
+class SerialSite {
+ public:
+  // Reads the format and the zone, which follow it, and the clock.
+  void begin_call(FunctionCallInfo fcinfo, int format_index) {
+    format_ = &parsed_format_.get(fcinfo, format_index, "format", [this](auto text) {
+      second_ = printed_period_ = -1;
+      return read_format(text);
+    });
+    const pg_tz* zone = zone_.get(fcinfo, format_index + 1, "zone", [this](auto name) {
+      second_ = -1;
+      return read_zone(name);
+    });
+
+    const std::int64_t now = wall_ms();
+    if (unlikely(now / 1000 != second_)) {
+      period_ = period_at(now, zone, format_->period_length());
+      second_ = now / 1000;
+    }
+  }
+
+  // The last value given out in the period that is now current: the clock's, or a later one.
+  Serial last_at(Position cursor, const SequenceTap& tap) const {
+    const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
+    if (likely(last.period == period_)) return last;
+    if (cursor != 0 && length_of(last.period) != format_->period_length()) {
+      report_other_period(owner(tap), name_of(length_of(last.period)), format_->period_length());
+    }
+    return last.period > period_ ? last : Serial{period_, 0};
+  }
+
+  Datum print(Serial serial, int node) {
+    if (unlikely(serial.period != printed_period_ || node != printed_node_)) {
+      format_->set_period(serial.period, node);
+      printed_period_ = serial.period;
+      printed_node_ = node;
+    }
+    return serial_datum(*format_, serial.count);
+  }
+
+  static const char* owner(const SequenceTap& tap) {
+    return psprintf("sequence \"%s\"", tap.name());
+  }
+
+ private:
+  Parsed<SerialFormat> parsed_format_;
+  Parsed<const pg_tz*> zone_;
+  SerialFormat* format_ = nullptr;
+  std::int64_t second_ = -1;
+  Period period_ = 0;
+  Period printed_period_ = -1;
+  int printed_node_ = 0;
+};
+
+}  // namespace
+
+IDGEN_FUNCTION(idgen_serial) {
+  const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
+  auto& site = call_site<SerialSite>(fcinfo);
+  site.begin_call(fcinfo, 1);
+  SequenceTap& tap = SequenceTap::of(sequence);
+  const Span span = tap.draw(kDraw, [&](Position cursor) {
+    const Serial last = site.last_at(cursor, tap);
+    if (unlikely(last.count == kCountsPerPeriod - 1)) report_period_full(SerialSite::owner(tap));
+    return kNextPosition(last.value());
+  });
+  return site.print(Serial::from_value(static_cast<std::int64_t>(span.end)),
+                    tap.node().number_or_zero());
+}
+
+IDGEN_FUNCTION(idgen_serial_set) {
+  const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
+  const std::int64_t count = DatumGetInt64(required_argument(fcinfo, 1, "last"));
+  require_count(count);
+  auto& site = call_site<SerialSite>(fcinfo);
+  site.begin_call(fcinfo, 2);
+  SequenceTap& tap = SequenceTap::of(sequence);
+  const Span span = tap.draw(kSet, [&](Position cursor) {
+    const Serial last = site.last_at(cursor, tap);
+    const auto next =
+        static_cast<Position>(Serial{last.period, std::max(last.count, count)}.value());
+    return Span{next, next};
+  });
+  PG_RETURN_INT64(Serial::from_value(static_cast<std::int64_t>(span.end)).count);
+}
+
+}  // namespace idgen

@@ -1,0 +1,66 @@
+// Snowflakes and their decoders.
+#include "store/snowflakes.hpp"
+
+#include "pg/formats.hpp"
+
+extern "C" {
+#include "utils/timestamp.h"
+}
+
+namespace idgen {
+namespace {
+
+const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
+  return call_site<Parsed<Layout>>(fcinfo).get(fcinfo, index, "layout", read_layout);
+}
+
+Position position_argument(FunctionCallInfo fcinfo, const Layout& layout) {
+  require_range("snowflake", PG_GETARG_INT64(0), 0, layout.max_id());
+  return layout.position_of(PG_GETARG_INT64(0));
+}
+
+Datum time_datum(const Layout& layout, Position position) {
+  const std::int64_t time = layout.time_of(position);
+  // time_of saturates, and such a time must not pass for a real one.
+  const bool exact = layout.position_at(time) == (position & ~layout.counter_mask());
+  return timestamp_datum(exact ? time : PG_INT64_MAX);
+}
+
+}  // namespace
+
+IDGEN_FUNCTION(idgen_snowflake) {
+  PG_RETURN_INT64(SnowflakeTap::of(layout_argument(fcinfo, 0)).next_id());
+}
+
+IDGEN_FUNCTION(idgen_snowflake_parts) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  const Position position = position_argument(fcinfo, layout);
+  return record_datum(
+      fcinfo, std::array{time_datum(layout, position),
+                         Int32GetDatum(static_cast<int32>(layout.node_of(PG_GETARG_INT64(0)))),
+                         Int32GetDatum(static_cast<int32>(position & layout.counter_mask()))});
+}
+
+IDGEN_FUNCTION(idgen_snowflake_time) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  return time_datum(layout, position_argument(fcinfo, layout));
+}
+
+IDGEN_FUNCTION(idgen_snowflake_min) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
+  const Position position = layout.position_at(time);
+  if (time < layout.epoch_ms || position == layout.position_count()) {
+    ereport(
+        ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+        errmsg("time \"%s\" is %s of layout \"%s\"", timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0)),
+               time < layout.epoch_ms ? "before the epoch" : "past the end",
+               quotable(view_of(PG_GETARG_DATUM(1)))));
+  }
+  PG_RETURN_INT64(layout.make_id(position, 0));
+}
+
+}  // namespace idgen

@@ -1,0 +1,45 @@
+// UUIDs, which keep no stored state.
+#include "core/uuid.hpp"
+#include "pg/formats.hpp"
+#include "store/random.hpp"
+#include "store/uuid7_clock.hpp"
+
+extern "C" {
+#include "utils/timestamp.h"
+#include "utils/uuid.h"
+}
+
+namespace idgen {
+namespace {
+
+Datum uuid_datum(Uuid id) {
+  auto* result = static_cast<pg_uuid_t*>(palloc(sizeof(pg_uuid_t)));
+  id.store(result->data);
+  return PointerGetDatum(result);
+}
+
+}  // namespace
+
+IDGEN_FUNCTION(idgen_uuid4) {
+  return uuid_datum(Uuid{random_word(), random_word()}.with_version(4));
+}
+
+IDGEN_FUNCTION(idgen_uuid7) { return uuid_datum(make_uuid7(next_uuid7_tick(), random_word())); }
+
+IDGEN_FUNCTION(idgen_uuid7_time) {
+  const auto time = uuid7_unix_ms(Uuid::load(PG_GETARG_UUID_P(0)->data));
+  if (!time) PG_RETURN_NULL();
+  return timestamp_datum(*time);
+}
+
+IDGEN_FUNCTION(idgen_uuid7_min) {
+  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
+  if (time < 0 || time > kUuid7MaxMs) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+            errmsg("time \"%s\" is out of range for a version 7 UUID",
+                   timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0))));
+  }
+  return uuid_datum(make_uuid7(static_cast<std::uint64_t>(time) << kUuid7FractionBits, 0));
+}
+
+}  // namespace idgen

@@ -1,0 +1,37 @@
+// Loading the library, and what the install script itself calls.
+#include "pg/call.hpp"
+#include "store/catalog_version.hpp"
+#include "store/stamp.hpp"
+
+extern "C" {
+#include "commands/trigger.h"
+
+PG_MODULE_MAGIC;
+
+PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier): the server's name for it
+}
+
+void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
+  if (process_shared_preload_libraries_in_progress) idgen::request_shared_memory();
+  idgen::watch_catalog();
+}
+
+namespace idgen {
+
+IDGEN_FUNCTION(idgen_stamp) {
+  const Stamp here = Stamp::here();
+  return record_datum(fcinfo,
+                      std::array{Int64GetDatum(here.system_id), ObjectIdGetDatum(here.database),
+                                 ObjectIdGetDatum(here.timeline)});
+}
+
+IDGEN_FUNCTION(idgen_announce) {
+  if (!CALLED_AS_TRIGGER(fcinfo)) {
+    ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
+            errmsg("idgen_catalog.announce() is a trigger function"));
+  }
+  announce_change(reinterpret_cast<TriggerData*>(fcinfo->context)->tg_relation);
+  return PointerGetDatum(nullptr);
+}
+
+}  // namespace idgen

@@ -1,0 +1,87 @@
+#include "pg/call.hpp"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "mb/pg_wchar.h"
+#include "tcop/utility.h"
+}
+
+namespace idgen {
+namespace {
+
+TupleDesc result_columns(FunctionCallInfo fcinfo) {
+  TupleDesc columns = nullptr;
+  if (get_call_result_type(fcinfo, nullptr, &columns) != TYPEFUNC_COMPOSITE) {
+    elog(ERROR, "return type must be a row type");
+  }
+  return BlessTupleDesc(columns);
+}
+
+}  // namespace
+
+void require_writable(const char* caller) {
+  PreventCommandIfReadOnly(caller);
+  PreventCommandDuringRecovery(caller);
+  PreventCommandIfParallelMode(caller);
+}
+
+void report_null(const char* what) {
+  ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("%s must not be null", what));
+  pg_unreachable();
+}
+
+const char* quotable(std::string_view text) {
+  constexpr int kLongest = 100;
+  const int length = static_cast<int>(text.size());
+  const int shown = pg_mbcliplen(text.data(), length, kLongest);
+  return psprintf("%.*s%s", shown, text.data(), shown < length ? "..." : "");
+}
+
+int errdetail_problem(std::string_view input, Problem problem) {
+  if (problem.position == 0) return errdetail("Found %s.", problem.cause);
+  return errdetail("Found %s at position %d.", problem.cause,
+                   pg_mbstrlen_with_len(input.data(), static_cast<int>(problem.position) - 1) + 1);
+}
+
+void require_range(const char* what, std::int64_t value, std::int64_t min, std::int64_t max,
+                   int sqlstate) {
+  if (value >= min && value <= max) return;
+  ereport(ERROR, errcode(sqlstate), errmsg("%s " INT64_FORMAT " is out of range", what, value),
+          errhint("Use a value from " INT64_FORMAT " to " INT64_FORMAT ".", min, max));
+}
+
+void require_length(const char* what, std::string_view text, std::size_t max_bytes) {
+  if (text.size() <= max_bytes) return;
+  ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+          errmsg("%s is too long: %zu bytes, and the limit is %zu", what, text.size(), max_bytes));
+}
+
+// get_fn_expr_arg_stable would also admit a PL/pgSQL variable, which changes between calls.
+bool is_literal_argument(FunctionCallInfo fcinfo, int index) {
+  const Node* call = fcinfo->flinfo->fn_expr;
+  if (call == nullptr || !IsA(call, FuncExpr)) return false;
+  const auto* function = reinterpret_cast<const FuncExpr*>(call);
+  return function->funcid == fcinfo->flinfo->fn_oid && index < list_length(function->args) &&
+         IsA(list_nth(function->args, index), Const);
+}
+
+Datum record_datum(FunctionCallInfo fcinfo, std::span<const Datum> values) {
+  std::array<bool, 8> nulls{};
+  return HeapTupleGetDatum(
+      heap_form_tuple(result_columns(fcinfo), const_cast<Datum*>(values.data()), nulls.data()));
+}
+
+RowSet::RowSet(FunctionCallInfo fcinfo)
+    : result_(reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo)) {
+  InitMaterializedSRF(fcinfo, MAT_SRF_BLESS);
+}
+
+void RowSet::add(std::initializer_list<std::optional<Datum>> columns) const {
+  std::array<Datum, 16> values{};
+  std::array<bool, 16> nulls{};
+  std::ranges::transform(columns, values.begin(), [](auto column) { return column.value_or(0); });
+  std::ranges::transform(columns, nulls.begin(), [](auto column) { return !column; });
+  tuplestore_putvalues(result_->setResult, result_->setDesc, values.data(), nulls.data());
+}
+
+}  // namespace idgen

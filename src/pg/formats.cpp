@@ -1,0 +1,109 @@
+#include "pg/formats.hpp"
+
+#include "core/ascii.hpp"
+
+extern "C" {
+#include "utils/timestamp.h"
+}
+
+namespace idgen {
+namespace {
+
+constexpr std::int64_t kServerEpochMs =
+    std::int64_t{POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE} * SECS_PER_DAY * 1000;
+
+constexpr std::int64_t thousands_in(std::int64_t value) {
+  return value / 1000 - (value % 1000 < 0 ? 1 : 0);
+}
+
+// The server reads '+07' and 'UTC+7' as POSIX does, west of Greenwich, which few users mean.
+bool is_posix_offset(std::string_view zone) {
+  constexpr std::array<std::string_view, 7> kOldNames{"gmt0",    "gmt+0",   "gmt-0",  "est5edt",
+                                                      "cst6cdt", "mst7mdt", "pst8pdt"};
+  return std::ranges::any_of(zone, ascii::is_digit) && !ascii::starts_with_word(zone, "etc/gmt") &&
+         std::ranges::none_of(kOldNames, [zone](auto name) { return ascii::is_word(zone, name); });
+}
+
+template <class Value>
+Value parsed_or_error(const char* what, std::string_view text, const char* hint) {
+  require_length(what, text, Value::kMaxLength);
+  const Result<Value> value = Value::parse(text);
+  if (!value) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("invalid %s \"%s\"", what, quotable(text)),
+            errdetail_problem(text, value.problem()), errhint("%s", hint));
+  }
+  return *value;
+}
+
+}  // namespace
+
+SerialFormat read_format(std::string_view text) {
+  return parsed_or_error<SerialFormat>(
+      "format", text,
+      "Fields are one counter such as {0000}, dates from YYYY, YY, MM, DD and HH24, and {node}.");
+}
+
+Layout read_layout(std::string_view text) {
+  return parsed_or_error<Layout>("layout", text,
+                                 "Use twitter, discord, instagram, pgedge, sonyflake, js53, or a "
+                                 "spec such as 'epoch=2024-01-01 time=41 node=10 counter=12'.");
+}
+
+const pg_tz* read_zone(std::string_view name) {
+  const std::string_view trimmed = ascii::trim(name);
+  pg_tz* zone = trimmed.empty() || trimmed.size() > TZ_STRLEN_MAX || is_posix_offset(trimmed)
+                    ? nullptr
+                    : pg_tzset(pnstrdup(trimmed.data(), trimmed.size()));
+  if (zone == nullptr || !pg_tz_acceptable(zone)) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("time zone \"%s\" not recognized", quotable(name)),
+            errhint("Use a name from pg_timezone_names, such as 'Asia/Jakarta', not an offset."));
+  }
+  return zone;
+}
+
+std::int64_t unix_ms_of(TimestampTz at) {
+  if (TIMESTAMP_NOT_FINITE(at)) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE), errmsg("time must be finite"));
+  }
+  return thousands_in(at) + kServerEpochMs;
+}
+
+Datum timestamp_datum(std::int64_t unix_ms) {
+  if (unix_ms - kServerEpochMs >= END_TIMESTAMP / 1000) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE), errmsg("timestamp out of range"));
+  }
+  return TimestampTzGetDatum((unix_ms - kServerEpochMs) * 1000);
+}
+
+Period period_at(std::int64_t unix_ms, const pg_tz* zone, PeriodLength length) {
+  if (length == PeriodLength::kNone) return 0;
+  const pg_time_t seconds = thousands_in(unix_ms);
+  const pg_tm* local = pg_localtime(&seconds, zone);
+  const int year = local == nullptr ? 0 : local->tm_year + 1900;
+  if (year < kFirstYear || year > kLastYear) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+            errmsg("a serial number's year must be from %d to %d", kFirstYear, kLastYear));
+  }
+  return period_of({year, local->tm_mon + 1, local->tm_mday, local->tm_hour}, length);
+}
+
+void report_other_period(const char* owner, const char* kept, PeriodLength asked) {
+  ereport(
+      ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+      errmsg("the period of %s is \"%s\", but the format's is \"%s\"", owner, kept, name_of(asked)),
+      errhint("Each length of period needs a count of its own."));
+  pg_unreachable();
+}
+
+void report_period_full(const char* owner) {
+  ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+          errmsg("%s has reached its maximum of " INT64_FORMAT " in one period", owner,
+                 kCountsPerPeriod - 1));
+  pg_unreachable();
+}
+
+void require_count(std::int64_t last) { require_range("count", last, 0, kCountsPerPeriod - 1); }
+
+}  // namespace idgen

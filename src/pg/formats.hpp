@@ -1,0 +1,40 @@
+// Formats, zones, layouts and times as arguments. The readers raise an error for bad input.
+#pragma once
+
+#include "core/layout.hpp"
+#include "core/serial_format.hpp"
+#include "pg/call.hpp"
+
+extern "C" {
+#include "datatype/timestamp.h"
+#include "pgtime.h"
+}
+
+namespace idgen {
+
+SerialFormat read_format(std::string_view text);
+const pg_tz* read_zone(std::string_view name);
+Layout read_layout(std::string_view text);
+
+// Rounds down.
+std::int64_t unix_ms_of(TimestampTz at);
+Datum timestamp_datum(std::int64_t unix_ms);
+
+Period period_at(std::int64_t unix_ms, const pg_tz* zone, PeriodLength length);
+
+// `owner` is a phrase such as: sequence "order_no".
+[[noreturn]] void report_other_period(const char* owner, const char* kept, PeriodLength asked);
+[[noreturn]] void report_period_full(const char* owner);
+
+void require_count(std::int64_t last);
+
+// `format` has its period set.
+inline Datum serial_datum(const SerialFormat& format, std::int64_t count) {
+  const std::size_t size = VARHDRSZ + format.printed_length(count);
+  auto* result = static_cast<text*>(palloc(size));
+  SET_VARSIZE(result, size);
+  format.print(count, VARDATA(result));
+  return PointerGetDatum(result);
+}
+
+}  // namespace idgen

@@ -1,0 +1,16 @@
+// Masks, for callers that have checked the privilege.
+#pragma once
+
+#include "core/ff1.hpp"
+#include "core/id.hpp"
+#include "pg/call.hpp"
+
+namespace idgen {
+
+Id mask_id(Ff1Direction direction, const Ff1& cipher, Id id);
+
+// Without `digits`, 63 bits. Raises an error if `digits` or `id` is out of range.
+std::int64_t mask_bigint(Ff1Direction direction, const Ff1& cipher, std::int64_t id,
+                         std::optional<int> digits, std::string_view tweak);
+
+}  // namespace idgen

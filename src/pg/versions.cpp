@@ -1,0 +1,51 @@
+// Stand-ins for functions that older servers lack.
+#include "pg/server.hpp"
+
+extern "C" {
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "catalog/pg_extension.h"
+#include "utils/fmgroids.h"
+#include "utils/tuplestore.h"
+}
+
+namespace idgen {
+
+#if PG_VERSION_NUM < 160000
+Oid get_extension_schema(Oid extension) {
+  Relation catalog = table_open(ExtensionRelationId, AccessShareLock);
+  ScanKeyData key;
+  ScanKeyInit(&key, Anum_pg_extension_oid, BTEqualStrategyNumber, F_OIDEQ,
+              ObjectIdGetDatum(extension));
+  SysScanDesc scan = systable_beginscan(catalog, ExtensionOidIndexId, true, nullptr, 1, &key);
+  HeapTuple row = systable_getnext(scan);
+  const Oid schema = row == nullptr
+                         ? InvalidOid
+                         : reinterpret_cast<Form_pg_extension>(GETSTRUCT(row))->extnamespace;
+  systable_endscan(scan);
+  table_close(catalog, AccessShareLock);
+  return schema;
+}
+#endif
+
+#if PG_VERSION_NUM < 150000
+void InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 /*flags*/) {
+  auto* result = reinterpret_cast<ReturnSetInfo*>(fcinfo->resultinfo);
+  if (result == nullptr || !IsA(result, ReturnSetInfo) ||
+      (result->allowedModes & SFRM_Materialize) == 0) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("set-valued function called in context that cannot accept a set"));
+  }
+  MemoryContext caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
+  if (get_call_result_type(fcinfo, nullptr, &result->setDesc) != TYPEFUNC_COMPOSITE) {
+    elog(ERROR, "return type must be a row type");
+  }
+  BlessTupleDesc(result->setDesc);
+  result->returnMode = SFRM_Materialize;
+  result->setResult =
+      tuplestore_begin_heap((result->allowedModes & SFRM_Materialize_Random) != 0, false, work_mem);
+  MemoryContextSwitchTo(caller);
+}
+#endif
+
+}  // namespace idgen

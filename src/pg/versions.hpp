@@ -1,0 +1,71 @@
+// Everything that differs from PostgreSQL 14 to 18. Included by pg/server.hpp.
+#pragma once
+
+extern "C" {
+#include "access/genam.h"
+#include "commands/extension.h"
+#include "utils/sortsupport.h"
+}
+
+#define IDGEN_HAS_DSM_REGISTRY (PG_VERSION_NUM >= 170000)
+
+#if PG_VERSION_NUM < 160000
+// Soft errors begin in 16.
+#define errsave(context, ...)    \
+  do {                           \
+    (void)(context);             \
+    ereport(ERROR, __VA_ARGS__); \
+  } while (0)
+#endif
+
+namespace idgen {
+
+inline LocalTransactionId current_local_transaction() {
+#if PG_VERSION_NUM >= 170000
+  return MyProc->vxid.lxid;
+#else
+  return MyProc->lxid;
+#endif
+}
+
+// Not during recovery.
+inline TimeLineID current_timeline() {
+#if PG_VERSION_NUM >= 150000
+  return GetWALInsertionTimeLine();
+#else
+  return ThisTimeLineID;
+#endif
+}
+
+inline bool rewritten_in_this_transaction(Relation relation) {
+#if PG_VERSION_NUM >= 160000
+  return relation->rd_firstRelfilelocatorSubid != InvalidSubTransactionId;
+#else
+  return relation->rd_firstRelfilenodeSubid != InvalidSubTransactionId;
+#endif
+}
+
+// Converts to the server's type for a walker, which has no parameters before 16.
+struct Walker {
+  bool (*function)(Node*, void*);
+
+  template <class Function>
+  operator Function*() const {
+    return reinterpret_cast<Function*>(reinterpret_cast<void (*)()>(function));
+  }
+};
+
+#if PG_VERSION_NUM < 160000
+Oid get_extension_schema(Oid extension);
+#endif
+
+#if PG_VERSION_NUM < 150000
+inline constexpr bits32 MAT_SRF_BLESS = 2;
+void InitMaterializedSRF(FunctionCallInfo fcinfo, bits32 flags);
+
+inline int ssup_datum_unsigned_cmp(Datum left, Datum right, SortSupport /*support*/) {
+  return left < right ? -1 : static_cast<int>(left > right);
+}
+#endif
+
+}  // namespace idgen
