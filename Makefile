@@ -19,7 +19,8 @@ ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
 
 PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/pg/fallback
 PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
-SHLIB_LINK = -lcrypto
+# Nothing of libstdc++ is used, so no server need load it.
+SHLIB_LINK = -Wl,--as-needed -lcrypto
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # PGXS would compile JIT bitcode without the flags above.

@@ -26,6 +26,7 @@ target_compile_definitions(idgen PRIVATE _GNU_SOURCE)
 target_compile_options(idgen PRIVATE
   -fno-exceptions -fno-rtti -fno-plt -fno-strict-aliasing -fwrapv -Wno-unused-parameter
   "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${pg_dir}/fallback\"")
+target_link_options(idgen PRIVATE LINKER:--as-needed)
 target_link_libraries(idgen PRIVATE idgen_core)
 
 set(install_order ${api_dir}/install_order.txt)

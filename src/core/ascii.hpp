@@ -1,6 +1,7 @@
 // Character tests that no locale can change.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <string_view>
 
@@ -10,6 +11,13 @@ constexpr bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 'a' - 'A') : c; }
 constexpr bool is_letter(char c) { return lower(c) >= 'a' && lower(c) <= 'z'; }
+
+// As substr, which throws if `start` is past the end; this is then empty.
+constexpr std::string_view slice(std::string_view text, std::size_t start,
+                                 std::size_t length = std::string_view::npos) {
+  text.remove_prefix(std::min(start, text.size()));
+  return {text.data(), std::min(length, text.size())};
+}
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

@@ -86,11 +86,11 @@ Result<Id> parse_id(std::string_view text) {
                           id.size() < kIdLength ? "too few characters (an id has 15)"
                                                 : "too many characters (an id has 15)");
   }
-  const auto session = parse_field(text, id.substr(0, kNumberLength));
+  const auto session = parse_field(text, ascii::slice(id, 0, kNumberLength));
   if (!session) return session.problem();
-  const auto counter = parse_field(text, id.substr(kNumberLength, kNumberLength));
+  const auto counter = parse_field(text, ascii::slice(id, kNumberLength, kNumberLength));
   if (!counter) return counter.problem();
-  const auto number = parse_field(text, id.substr(2 * kNumberLength));
+  const auto number = parse_field(text, ascii::slice(id, 2 * kNumberLength));
   if (!number) return number.problem();
   return Id::from_parts(*session, *counter, static_cast<ClassNumber>(*number));
 }

@@ -106,7 +106,7 @@ class SpecParser {
 
   std::string_view take_word() {
     skip(kSpace);
-    const std::string_view word = rest_.substr(0, rest_.find_first_of("=, \t\n\v\f\r"));
+    const std::string_view word = ascii::slice(rest_, 0, rest_.find_first_of("=, \t\n\v\f\r"));
     rest_.remove_prefix(word.size());
     skip(kSpace);
     return word;

@@ -84,7 +84,7 @@ class SerialFormat::Parser {
     if (close == std::string_view::npos || rest[close] == '{') {
       return at(rest, "a brace that is never closed");
     }
-    const std::string_view field = ascii::trim(rest.substr(1, close - 1));
+    const std::string_view field = ascii::trim(ascii::slice(rest, 1, close - 1));
     rest.remove_prefix(close + 1);
     return add_field(field);
   }
@@ -188,13 +188,13 @@ void SerialFormat::print(std::int64_t count, char* out) const {
 std::optional<Serial> SerialFormat::read(std::string_view text, int node, int latest_year) const {
   if (text.size() < text_length_ + counter_width_) return std::nullopt;
   const std::size_t width = text.size() - text_length_;
-  const auto count = read_digits(text.substr(counter_offset_, width));
+  const auto count = read_digits(ascii::slice(text, counter_offset_, width));
   if (!count || *count >= kCountsPerPeriod || width != counter_length(*count)) return std::nullopt;
 
   std::array<int, 6> values{-1, 0, 1, 1, 0, 0};
   for (const Field field : std::span(fields_).first(field_count_)) {
     const std::size_t offset = field.offset + (field.offset >= counter_offset_ ? width : 0);
-    const auto value = read_digits(text.substr(offset, width_of(field.unit)));
+    const auto value = read_digits(ascii::slice(text, offset, width_of(field.unit)));
     if (!value) return std::nullopt;
     values[static_cast<std::size_t>(field.unit)] = *value;
   }
@@ -208,8 +208,8 @@ std::optional<Serial> SerialFormat::read(std::string_view text, int node, int la
   SerialFormat dated = *this;
   dated.set_period(serial.period, node);
   const std::string_view expected(dated.text_.data(), text_length_);
-  if (!text.starts_with(expected.substr(0, counter_offset_)) ||
-      !text.ends_with(expected.substr(counter_offset_))) {
+  if (!text.starts_with(ascii::slice(expected, 0, counter_offset_)) ||
+      !text.ends_with(ascii::slice(expected, counter_offset_))) {
     return std::nullopt;
   }
   return serial;

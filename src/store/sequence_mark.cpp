@@ -90,13 +90,6 @@ void require_suitable(Relation sequence, const FormData_pg_sequence& options,
 
 }  // namespace
 
-void PageWatch::remember(Buffer buffer) {
-  header_ = GetBufferDescriptor(buffer - 1);
-  page_ = BufferGetPage(buffer);
-  tag_ = header_->tag;
-  std::memcpy(&lsn_, page_, sizeof lsn_);
-}
-
 SequenceMark::SequenceMark(Oid sequence, const SequenceRequest& request, SequenceFacts& facts)
     : sequence_(open_permitted(sequence, request)), use_(request.use), facts_(&facts) {
   const FormData_pg_sequence options = read_options(sequence);
@@ -158,6 +151,7 @@ BlockPlan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
 }
 
 XLogRecPtr SequenceMark::move_to(Position limit, Reservation& block) {
+  Assert(limit > first_unreserved(facts_->values, read_page(sequence_, buffer_)));  // invariant 2
   // With log_cnt at 0, the next nextval logs for itself.
   const FormData_pg_sequence_data data{facts_->values.value_at(limit - 1), 0, true};
   const XLogRecPtr lsn =
@@ -167,7 +161,8 @@ XLogRecPtr SequenceMark::move_to(Position limit, Reservation& block) {
 }
 
 void SequenceMark::release() {
-  facts_->page.remember(buffer_);
+  facts_->page.remember(
+      {GetBufferDescriptor(buffer_ - 1), reinterpret_cast<PageHeader>(BufferGetPage(buffer_))});
   UnlockReleaseBuffer(buffer_);
   relation_close(sequence_, NoLock);
 }

@@ -1,6 +1,7 @@
 // An ordinary sequence as a mark. A position is an index into its Progression.
 #pragma once
 
+#include "core/page_watch.hpp"
 #include "core/progression.hpp"
 #include "store/tap.hpp"
 
@@ -20,33 +21,24 @@ struct SequenceRequest {
   AclMode privileges;  // any one of them; none if the caller has checked
 };
 
-// Notices, with no lock or pin, that a sequence's page has changed. setval sends no invalidation,
-// but it writes WAL, and so does the first nextval after a reservation.
-class PageWatch {
- public:
-  void remember(Buffer buffer);
+// A shared buffer, for a PageWatch.
+struct BufferFrame {
+  using Tag = BufferTag;
+  using Lsn = PageXLogRecPtr;
 
-  // While the buffer bears the page's tag, it holds the page's latest state. If it loses the page
-  // after that test, what it holds instead has another LSN.
-  bool unchanged() const {
-    if ((pg_atomic_read_u32(&header_->state) & BM_VALID) == 0) return false;
-    pg_read_barrier();
-    if (std::memcmp(&header_->tag, &tag_, sizeof tag_) != 0) return false;
-    pg_read_barrier();
-    return std::memcmp(page_, &lsn_, sizeof lsn_) == 0;
-  }
+  bool is_valid() const { return (pg_atomic_read_u32(&header->state) & BM_VALID) != 0; }
+  const Tag& tag() const { return header->tag; }
+  const Lsn& lsn() const { return page->pd_lsn; }
 
- private:
-  BufferDesc* header_ = nullptr;
-  const char* page_ = nullptr;
-  BufferTag tag_{};
-  PageXLogRecPtr lsn_{};
+  BufferDesc* header;
+  PageHeader page;
 };
 
 // What a connection keeps of a sequence between draws.
 struct SequenceFacts {
   Progression values;
-  PageWatch page;
+  // setval sends no invalidation, but it writes WAL, as does the first nextval after a reservation.
+  PageWatch<BufferFrame> page;
   NameData name;
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/pace.hpp"
+#include "core/ticket.hpp"
 #include "pg/server.hpp"
 
 extern "C" {
@@ -11,9 +12,6 @@ extern "C" {
 }
 
 namespace idgen {
-
-// Every generator counts through positions; its mark says what they mean.
-using Position = std::uint64_t;
 
 enum class SlotKind : std::uint32_t { kFree, kSession, kSnowflake, kSequence };
 
@@ -65,15 +63,12 @@ struct Reservation {
 };
 
 struct Slot {
-  // The next position is ticket + offset. The ticket never returns to an earlier value, whichever
-  // generator has the slot, so a compare-and-swap that was prepared for an earlier block fails.
-  alignas(PG_CACHE_LINE_SIZE) std::atomic<std::uint64_t> ticket{0};
-  std::atomic<std::uint64_t> generation{0};
+  alignas(PG_CACHE_LINE_SIZE) Ticket ticket;
   std::atomic<std::uint64_t> waits{0};
 
   // Under the set's lock.
   alignas(64) SlotKey key;
-  std::uint64_t offset = 0;
+  std::uint64_t offset = 0;  // the next position, less the ticket's number
   std::uint64_t last_used = 0;
   bool filled = false;
   Reservation block;

@@ -1,7 +1,5 @@
 #include "store/slots.hpp"
 
-#include "store/snowflake_slots.hpp"
-
 extern "C" {
 #include "common/hashfn.h"
 }
@@ -20,37 +18,38 @@ Slot* find(SlotSet& set, const SlotKey& key) {
   return found == set.slots.end() ? nullptr : found;
 }
 
-// A drawer reads the ticket, then the generation, then swaps the ticket. In this order it either
-// swaps before the block is withdrawn, or fails the swap, or sees the new generation.
-std::uint64_t withdraw_block(Slot& slot) {
-  slot.generation.fetch_add(1);
-  return slot.ticket.fetch_add(1) + 1;
-}
-
-void reassign(Slot& slot, const SlotKey& key) {
-  const Position cursor = withdraw_block(slot) - 1 + slot.offset;
-  if (slot.filled && slot.key.kind == SlotKind::kSnowflake) remember_evicted(slot.key, cursor);
+// Returns the cursor at which the slot's generator stopped.
+Position reassign(Slot& slot, const SlotKey& key) {
+  const Position cursor = slot.ticket.withdraw() - 1 + slot.offset;
   slot.key = key;
   slot.filled = false;
   slot.last_used = 0;
   slot.block = {};
   slot.waits = 0;
+  return cursor;
 }
 
 SlotView view_of(Slot& slot) {
-  return {&slot,       slot.key,  slot.generation, slot.offset, slot.ticket + slot.offset,
-          slot.filled, slot.block};
+  return {&slot,
+          slot.key,
+          slot.ticket.generation(),
+          slot.offset,
+          slot.ticket.number() + slot.offset,
+          slot.filled,
+          slot.block};
 }
 
 }  // namespace
 
-SlotView open_slot(const SlotKey& key) {
+SlotView open_slot(const SlotKey& key, NoteEviction note_eviction) {
   SlotSet& set = set_for(key);
   LWLockAcquire(&set.lock, LW_EXCLUSIVE);
   Slot* slot = find(set, key);
   if (slot == nullptr) {
     slot = std::ranges::min_element(set.slots, {}, &Slot::last_used);
-    reassign(*slot, key);
+    const SlotView evicted = view_of(*slot);
+    const Position cursor = reassign(*slot, key);
+    if (evicted.filled) note_eviction(evicted.key, cursor);
   }
   slot->last_used = ++set.uses;
   const SlotView view = view_of(*slot);
@@ -62,11 +61,13 @@ bool publish_slot(SlotView& view, bool restart) {
   SlotSet& set = set_for(view.key);
   Slot& slot = *view.slot;
   LWLockAcquire(&set.lock, LW_EXCLUSIVE);
-  const bool still_ours = slot.generation == view.generation;
+  const bool still_ours = slot.ticket.generation() == view.generation;
   if (still_ours) {
     if (restart) {
-      view.offset = slot.offset = view.cursor - withdraw_block(slot);
-      view.generation = slot.generation;
+      [[maybe_unused]] const std::uint64_t last_number = slot.ticket.number();
+      view.offset = slot.offset = view.cursor - slot.ticket.withdraw();
+      Assert(slot.ticket.number() != last_number);  // invariant 5
+      view.generation = slot.ticket.generation();
     }
     slot.block = view.block;
     slot.filled = true;

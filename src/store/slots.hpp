@@ -1,6 +1,7 @@
 // The directory of generators in shared memory.
 #pragma once
 
+#include "core/function_ref.hpp"
 #include "store/shared.hpp"
 
 namespace idgen {
@@ -16,14 +17,17 @@ struct SlotView {
   Reservation block;
 };
 
+using NoteEviction = FunctionRef<void(const SlotKey& key, Position cursor)>;
+
 // Finds the key's slot or evicts another for it. The caller holds the lock of the key's mark.
-SlotView open_slot(const SlotKey& key);
+SlotView open_slot(const SlotKey& key, NoteEviction note_eviction);
 
 // Stores the view's block. With `restart` the old block is withdrawn from every connection and
 // drawing goes on at the view's cursor. False if the slot was evicted meanwhile.
 [[nodiscard]] bool publish_slot(SlotView& view, bool restart);
 
-// Withdraws every block under one of this database's mark tables.
+// Withdraws every block under one of this database's mark tables. Drawing must then go on at the
+// mark.
 void drop_slots(SlotKind kind, Oid table);
 
 std::optional<SlotView> peek_slot(const SlotKey& key);

@@ -86,6 +86,10 @@ class ClockMark final : public Mark {
 
   SlotKey key() const override { return key_of(clock_.oid(), layout_); }
 
+  void note_eviction(const SlotKey& key, Position cursor) const override {
+    remember_evicted(key, cursor);
+  }
+
   bool vouches_for(const SlotView& view) const override {
     // One that has reserved nothing yet is still waiting for its first tick.
     return view.block.refills == 0 ||

@@ -34,7 +34,9 @@ std::uint64_t Tap::prepare(const char* caller, NodeNeed need) {
 }
 
 std::optional<Span> Tap::draw_through(Mark& mark, SpanChooser choose) {
-  SlotView view = open_slot(mark.key());
+  SlotView view = open_slot(mark.key(), [&mark](const SlotKey& key, Position cursor) {
+    mark.note_eviction(key, cursor);
+  });
   Reservation& block = view.block;
   const bool restart = !view.filled || !mark.vouches_for(view);
   if (restart) {
@@ -64,7 +66,8 @@ std::optional<Span> Tap::draw_through(Mark& mark, SpanChooser choose) {
 
   const LoggedLimit& logged =
       !only_moves && span->end <= block.earlier.limit ? block.earlier : block.latest;
-  if (await_durable(logged.lsn) && slot_->generation == generation_) ++slot_->waits;
+  if (await_durable(logged.lsn) && slot_->ticket.generation() == generation_) ++slot_->waits;
+  Assert(span->end <= logged.limit && !XLogNeedsFlush(logged.lsn));  // invariant 1
   limit_ = std::min({logged.limit, block.refill_at, allowance});
   commit_level_ = std::max<int>(synchronous_commit, SYNCHRONOUS_COMMIT_LOCAL_FLUSH);
   return span;

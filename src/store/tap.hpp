@@ -2,6 +2,7 @@
 // memory, and keep a durable mark ahead of them. docs/internals.md argues why it holds.
 #pragma once
 
+#include "core/function_ref.hpp"
 #include "store/catalog_version.hpp"
 #include "store/node.hpp"
 #include "store/slots.hpp"
@@ -14,12 +15,6 @@ namespace idgen {
 
 inline constexpr Position kNoLimit = UINT64_MAX;
 
-// The positions from `first` up to `end`. An empty span only moves the generator forward.
-struct Span {
-  Position first;
-  Position end;
-};
-
 struct BlockPlan {
   Position limit;      // at least the end of the wanted span
   Position refill_at;  // from there up to the limit
@@ -29,6 +24,9 @@ struct BlockPlan {
 class Mark {
  public:
   virtual SlotKey key() const = 0;
+
+  // Called, with a set of slots locked, for a generator of this kind that loses its slot.
+  virtual void note_eviction(const SlotKey& /*key*/, Position /*cursor*/) const {}
 
   // Whether the block in memory may go on.
   virtual bool vouches_for(const SlotView& view) const = 0;
@@ -51,20 +49,7 @@ class Mark {
 
 // What a caller wants, given the next free position. It may be asked several times for one draw,
 // and must not touch the database.
-class SpanChooser {
- public:
-  template <class Choose>
-  explicit SpanChooser(const Choose& choose)
-      : choose_(&choose), call_([](const void* function, Position cursor) {
-          return (*static_cast<const Choose*>(function))(cursor);
-        }) {}
-
-  Span operator()(Position cursor) const { return call_(choose_, cursor); }
-
- private:
-  const void* choose_;
-  Span (*call_)(const void*, Position);
-};
+using SpanChooser = FunctionRef<Span(Position cursor)>;
 
 inline constexpr auto kNextPosition = [](Position cursor) { return Span{cursor, cursor + 1}; };
 
@@ -103,13 +88,11 @@ class Tap {
  private:
   template <class Choose>
   std::optional<Span> take_below(Position limit, const Choose& choose) const {
-    std::uint64_t ticket = slot_->ticket.load(std::memory_order_acquire);
-    while (likely(slot_->generation.load(std::memory_order_relaxed) == generation_)) {
-      const Span span = choose(ticket + offset_);
-      if (unlikely(span.end > limit)) break;
-      if (likely(slot_->ticket.compare_exchange_weak(ticket, span.end - offset_))) return span;
-    }
-    return std::nullopt;
+    return slot_->ticket.take(generation_, offset_, limit, [&](Position cursor) {
+      const Span span = choose(cursor);
+      Assert(span.first >= cursor && span.end >= span.first);  // invariant 3
+      return span;
+    });
   }
 
   std::uint64_t prepare(const char* caller, NodeNeed need);
