@@ -15,7 +15,7 @@ extern "C" {
 }
 
 #ifndef SYNC_STANDBY_INIT
-#error "idgen needs at least PostgreSQL 14.18, 15.13, 16.9 or 17.5"
+#error "this minor release of PostgreSQL is too old for idgen: see docs/install.md"
 #endif
 
 namespace idgen {

@@ -11,6 +11,7 @@ import pytest
 
 from pages import ROOT
 from server_copy import ask_pg_config, copied_server
+from test_minor_release import OLDEST
 
 pytestmark = [
     pytest.mark.any_version,
@@ -99,13 +100,21 @@ def test_debian_package(destdir, check_life_cycle, archive, tmp_path):
         DEB_BUILD_OPTIONS="noopt noautodbgsym parallel=1")
     (package,) = tmp_path.glob("*.deb")
     name = run("dpkg-deb", "--field", package, "Package")
-    assert name.removesuffix("-idgen") in run("dpkg-deb", "--field", package, "Depends")
+    major = int(name.split("-")[1])
+    assert f"postgresql-{major} (>= {major}.{OLDEST.get(major, 0)})" in run(
+        "dpkg-deb", "--field", package, "Depends")
 
     # This dpkg has an empty database of its own, which does not know that the server is there.
     (tmp_path / "dpkg").mkdir()
     dpkg = ["dpkg", f"--instdir={destdir}", f"--admindir={tmp_path}/dpkg", "--log=/dev/null",
             "--force-depends,not-root,bad-path"]
     check_life_cycle(lambda: run(*dpkg, "--install", package), lambda: run(*dpkg, "--purge", name))
+
+
+def test_the_library_needs_no_cxx_runtime(bindir):
+    needed = run("readelf", "--dynamic",
+                 ask_pg_config(bindir / "pg_config", "--pkglibdir") / "idgen.so")
+    assert "libcrypto" in needed and "libstdc++" not in needed
 
 
 def test_the_archive_describes_itself(archive):

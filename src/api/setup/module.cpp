@@ -1,5 +1,6 @@
 // Loading the library, and what the install script itself calls.
 #include "pg/call.hpp"
+#include "pg/minor_release.hpp"
 #include "store/catalog_version.hpp"
 #include "store/stamp.hpp"
 
@@ -12,6 +13,7 @@ PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier): the serve
 }
 
 void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
+  idgen::require_safe_release();
   if (process_shared_preload_libraries_in_progress) idgen::request_shared_memory();
   idgen::watch_catalog();
 }
