@@ -2,6 +2,7 @@
 // The number of digits tells the length, so a stored value describes itself. 0 is "for ever".
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 
 namespace idgen {
@@ -21,6 +22,13 @@ struct LocalHour {
   int day = 1;
   int hour = 0;
 };
+
+constexpr bool exists(LocalHour at) {
+  const std::chrono::year_month_day date{std::chrono::year{at.year},
+                                         std::chrono::month{static_cast<unsigned>(at.month)},
+                                         std::chrono::day{static_cast<unsigned>(at.day)}};
+  return at.year >= kFirstYear && at.year <= kLastYear && date.ok() && at.hour < 24;
+}
 
 constexpr Period period_of(LocalHour at, PeriodLength length) {
   if (length == PeriodLength::kNone) return 0;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <chrono>
 #include <cstring>
 #include <span>
 
@@ -23,13 +22,6 @@ std::optional<int> read_digits(std::string_view digits) {
   if (!std::ranges::all_of(digits, ascii::is_digit)) return std::nullopt;
   if (std::from_chars(digits.begin(), digits.end(), value).ec != std::errc{}) return std::nullopt;
   return value;
-}
-
-bool exists(LocalHour at) {
-  const std::chrono::year_month_day date{std::chrono::year{at.year},
-                                         std::chrono::month{static_cast<unsigned>(at.month)},
-                                         std::chrono::day{static_cast<unsigned>(at.day)}};
-  return at.year >= kFirstYear && at.year <= kLastYear && date.ok() && at.hour < 24;
 }
 
 constexpr unsigned bit(PeriodLength length) { return 1U << static_cast<unsigned>(length); }

@@ -1,15 +1,11 @@
 #include "inspect/id_column.hpp"
 
+#include "pg/extension.hpp"
 #include "pg/spi.hpp"
 
 extern "C" {
-#include "access/xact.h"
-#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
-#include "utils/resowner.h"
-#include "utils/syscache.h"
 }
 
 namespace idgen {
@@ -21,7 +17,7 @@ constexpr const char* kColumnQuery = R"(
   ), id_type (oid) AS (
     SELECT '%u'::oid UNION SELECT t.oid FROM pg_type t JOIN id_type i ON t.typbasetype = i.oid
   )
-  SELECT c.oid, c.relowner, c.oid::regclass, quote_ident(a.attname), a.atttypid, a.atttypmod,
+  SELECT c.oid, c.relowner, c.oid::regclass, a.attname, a.atttypid, a.atttypmod,
          c.relkind = 'f', coalesce(d.adbin, t.typdefaultbin), parent.oid, parent.adbin
   FROM pg_class c
   JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
@@ -62,19 +58,6 @@ bool is_number(Oid type) {
 
 }  // namespace
 
-Oid extension_schema() { return get_extension_schema(get_extension_oid("idgen", false)); }
-
-const char* qualified(const char* name) {
-  return quote_qualified_identifier(get_namespace_name(extension_schema()), name);
-}
-
-Oid own_function(const char* name, std::span<const Oid> argument_types) {
-  const oidvector* types =
-      buildoidvector(argument_types.data(), static_cast<int>(argument_types.size()));
-  return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
-                         PointerGetDatum(types), ObjectIdGetDatum(extension_schema()));
-}
-
 bool IdColumn::is_text() const {
   return type == TEXTOID || type == VARCHAROID || type == BPCHAROID;
 }
@@ -82,30 +65,7 @@ bool IdColumn::is_text() const {
 bool IdColumn::is_traceable() const {
   if (!source.is_plain) return false;
   if (is_text()) return true;
-  return source.calls.begin()->kind == GeneratorKind::kHighLow ? is_idgen : is_number(type);
-}
-
-const char* IdColumn::id_expression() const {
-  const bool masked = source.is_plain && source.mask_arguments != nullptr;
-  // Exact types keep anyone's overload for a domain from being chosen.
-  if (is_idgen && !masked) return psprintf("%s::%s", name, qualified("idgen"));
-  const char* id =
-      masked ? psprintf("%s(%s::text%s)", qualified("idgen_unmask"), name, source.mask_arguments)
-             : psprintf("%s::text::%s", name, qualified("idgen"));
-  return psprintf("CASE WHEN %s(%s::text) THEN %s END", qualified("idgen_is_valid"), name, id);
-}
-
-const char* IdColumn::number_expression() const {
-  const char* number = name;
-  if (is_text()) {
-    number =
-        psprintf("CASE WHEN %s::text COLLATE \"C\" ~ '^-?[0-9]{1,19}$' THEN %s::text::numeric END",
-                 name, name);
-  }
-  if (source.mask_arguments == nullptr) return number;
-  return psprintf("CASE WHEN %s BETWEEN 0 AND %s THEN %s(%s::bigint%s) END", number,
-                  sql_number(source.mask_maximum), qualified("idgen_unmask_bigint"), number,
-                  source.mask_arguments);
+  return source.calls.begin()->kind->values == Values::kIds ? is_idgen : is_number(type);
 }
 
 std::optional<int> IdColumn::longest_text() const {
@@ -126,14 +86,20 @@ std::int64_t IdColumn::largest_number() const {
 }
 
 const char* IdColumn::widening_statement() const {
-  return psprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s; ", table, name,
-                  is_text() ? "text" : "bigint");
+  const char* wider = type == NUMERICOID ? "numeric" : "bigint";
+  return psprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s; ", table_name, quote_identifier(name),
+                  is_text() ? "text" : wider);
+}
+
+// Without the cast, anyone's overload for text would be chosen.
+const char* IdColumn::call_on_table(const char* function) const {
+  return psprintf("SELECT * FROM %s(%s::regclass); ", qualified(function),
+                  quote_literal_cstr(table_name));
 }
 
 PallocVector<IdColumn> list_id_columns(Oid table) {
   const Oid schema = extension_schema();
-  const Oid id_type = GetSysCacheOid2(TYPENAMENSP, Anum_pg_type_oid, CStringGetDatum("idgen"),
-                                      ObjectIdGetDatum(schema));
+  const Oid id_type = idgen_type();
   PallocVector<IdColumn> columns;
   const char* query =
       psprintf(kColumnQuery, table, id_type, table == InvalidOid ? "true" : "false");
@@ -144,8 +110,9 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
         (expression == nullptr || equal(expression, parse_tree(row.text(kParentDefault))))) {
       return;
     }
-    IdColumn column{.owner = DatumGetObjectId(row.datum(kOwner)),
-                    .table = row.text(kTableName),
+    IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
+                    .owner = DatumGetObjectId(row.datum(kOwner)),
+                    .table_name = row.text(kTableName),
                     .name = row.text(kName),
                     .type_modifier = DatumGetInt32(row.datum(kTypeModifier)),
                     .source = analyse_default(expression, schema)};
@@ -159,42 +126,6 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
     }
   });
   return columns;
-}
-
-ErrorData* read_as_owner(const IdColumn& column, void (*read)(const void*), const void* context) {
-  MemoryContext memory = CurrentMemoryContext;
-  ResourceOwner resources = CurrentResourceOwner;
-  ErrorData* volatile error = nullptr;
-
-  // The rollback restores the user and the settings.
-  BeginInternalSubTransaction(nullptr);
-  MemoryContextSwitchTo(memory);
-  PG_TRY();
-  {
-    SetUserIdAndSecContext(column.owner, SECURITY_LOCAL_USERID_CHANGE |
-                                             SECURITY_RESTRICTED_OPERATION | SECURITY_NOFORCE_RLS);
-    set_config_option("transaction_read_only", "on", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
-                      true, 0, false);
-    read(context);
-  }
-  PG_CATCH();
-  {
-    MemoryContextSwitchTo(memory);
-    error = CopyErrorData();
-    FlushErrorState();
-  }
-  PG_END_TRY();
-  RollbackAndReleaseCurrentSubTransaction();
-  MemoryContextSwitchTo(memory);
-  CurrentResourceOwner = resources;
-
-  // Cancels and conflicts with recovery are meant for the whole statement.
-  if (error != nullptr &&
-      (error->sqlerrcode == ERRCODE_QUERY_CANCELED ||
-       ERRCODE_TO_CATEGORY(error->sqlerrcode) == ERRCODE_TRANSACTION_ROLLBACK)) {
-    ReThrowError(error);
-  }
-  return error;
 }
 
 }  // namespace idgen

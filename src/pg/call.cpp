@@ -1,6 +1,7 @@
 #include "pg/call.hpp"
 
 extern "C" {
+#include "access/detoast.h"
 #include "access/htup_details.h"
 #include "mb/pg_wchar.h"
 #include "tcop/utility.h"
@@ -50,10 +51,27 @@ void require_range(const char* what, std::int64_t value, std::int64_t min, std::
           errhint("Use a value from " INT64_FORMAT " to " INT64_FORMAT ".", min, max));
 }
 
-void require_length(const char* what, std::string_view text, std::size_t max_bytes) {
-  if (text.size() <= max_bytes) return;
+void require_length(const char* what, std::size_t bytes, std::size_t max_bytes) {
+  if (bytes <= max_bytes) return;
   ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-          errmsg("%s is too long: %zu bytes, and the limit is %zu", what, text.size(), max_bytes));
+          errmsg("%s is too long: %zu bytes, and the limit is %zu", what, bytes, max_bytes));
+}
+
+std::size_t length_in_bytes(Datum value) { return toast_raw_datum_size(value) - VARHDRSZ; }
+
+std::string_view text_argument(FunctionCallInfo fcinfo, int index, const char* what,
+                               std::size_t max_bytes) {
+  const Datum value = required_argument(fcinfo, index, what);
+  require_length(what, length_in_bytes(value), max_bytes);
+  return view_of(value);
+}
+
+const TriggerData& trigger_data(FunctionCallInfo fcinfo) {
+  if (!CALLED_AS_TRIGGER(fcinfo)) {
+    ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
+            errmsg("this function can only be called as a trigger"));
+  }
+  return *reinterpret_cast<TriggerData*>(fcinfo->context);
 }
 
 // get_fn_expr_arg_stable would also admit a PL/pgSQL variable, which changes between calls.

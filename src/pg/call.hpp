@@ -5,6 +5,7 @@
 #include "pg/server.hpp"
 
 extern "C" {
+#include "commands/trigger.h"
 #include "utils/tuplestore.h"
 }
 
@@ -41,6 +42,10 @@ inline std::string_view text_argument(FunctionCallInfo fcinfo, int index, const 
   return view_of(required_argument(fcinfo, index, what));
 }
 
+// Refuses a longer value without unpacking it.
+std::string_view text_argument(FunctionCallInfo fcinfo, int index, const char* what,
+                               std::size_t max_bytes);
+
 inline Datum text_datum(std::string_view value) {
   return PointerGetDatum(cstring_to_text_with_len(value.data(), static_cast<int>(value.size())));
 }
@@ -54,7 +59,10 @@ int errdetail_problem(std::string_view input, Problem problem);
 void require_range(const char* what, std::int64_t value, std::int64_t min, std::int64_t max,
                    int sqlstate = ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE);
 
-void require_length(const char* what, std::string_view text, std::size_t max_bytes);
+void require_length(const char* what, std::size_t bytes, std::size_t max_bytes);
+
+// Of a text or a bytea, without unpacking it.
+std::size_t length_in_bytes(Datum value);
 
 // State that lasts as long as the place in the query that makes the call.
 template <class State>
@@ -66,6 +74,9 @@ State& call_site(FunctionCallInfo fcinfo) {
   }
   return *static_cast<State*>(site->fn_extra);
 }
+
+// Raises an error unless the call comes from a trigger.
+const TriggerData& trigger_data(FunctionCallInfo fcinfo);
 
 bool is_literal_argument(FunctionCallInfo fcinfo, int index);
 
@@ -83,6 +94,10 @@ class Parsed {
   template <class Parse>
   pg_noinline void refresh(FunctionCallInfo fcinfo, int index, const char* what,
                            const Parse& parse) {
+    if constexpr (requires { Value::kMaxLength; }) {
+      require_length(what, length_in_bytes(required_argument(fcinfo, index, what)),
+                     Value::kMaxLength);
+    }
     const std::string_view text = text_argument(fcinfo, index, what);
     if (valid_ && text == std::string_view(text_.data(), length_)) return;
     valid_ = false;

@@ -26,7 +26,6 @@ bool is_posix_offset(std::string_view zone) {
 
 template <class Value>
 Value parsed_or_error(const char* what, std::string_view text, const char* hint) {
-  require_length(what, text, Value::kMaxLength);
   const Result<Value> value = Value::parse(text);
   if (!value) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
@@ -48,6 +47,11 @@ Layout read_layout(std::string_view text) {
   return parsed_or_error<Layout>("layout", text,
                                  "Use twitter, discord, instagram, pgedge, sonyflake, js53, or a "
                                  "spec such as 'epoch=2024-01-01 time=41 node=10 counter=12'.");
+}
+
+const char* layout_name(const Layout& layout) {
+  char name[Layout::kMaxLength];
+  return pnstrdup(name, layout.describe(name));
 }
 
 const pg_tz* read_zone(std::string_view name) {

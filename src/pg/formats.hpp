@@ -16,6 +16,9 @@ SerialFormat read_format(std::string_view text);
 const pg_tz* read_zone(std::string_view name);
 Layout read_layout(std::string_view text);
 
+// Its name if it has one, or else its spec.
+const char* layout_name(const Layout& layout);
+
 // Rounds down.
 std::int64_t unix_ms_of(TimestampTz at);
 Datum timestamp_datum(std::int64_t unix_ms);
@@ -25,6 +28,9 @@ Period period_at(std::int64_t unix_ms, const pg_tz* zone, PeriodLength length);
 // `owner` is a phrase such as: sequence "order_no".
 [[noreturn]] void report_other_period(const char* owner, const char* kept, PeriodLength asked);
 [[noreturn]] void report_period_full(const char* owner);
+
+inline constexpr const char* kSerialValueHint =
+    "Use setval to give it the last number given out, as its date's digits * 10^9 + its count.";
 
 void require_count(std::int64_t last);
 

@@ -1,6 +1,7 @@
 // Short forms for running SQL from C++, between SPI_connect and SPI_finish.
 #pragma once
 
+#include "core/function_ref.hpp"
 #include "pg/server.hpp"
 
 extern "C" {
@@ -13,12 +14,15 @@ class SpiRow {
  public:
   SpiRow(HeapTuple tuple, TupleDesc columns) : tuple_(tuple), columns_(columns) {}
 
-  // Columns are numbered from 1. A NULL is 0, or a null pointer.
-  Datum datum(int column) const {
+  // Columns are numbered from 1.
+  std::optional<Datum> nullable(int column) const {
     bool is_null = false;
     const Datum value = SPI_getbinval(tuple_, columns_, column, &is_null);
-    return is_null ? 0 : value;
+    return is_null ? std::nullopt : std::optional(value);
   }
+
+  // A NULL is 0, or a null pointer.
+  Datum datum(int column) const { return nullable(column).value_or(0); }
   char* text(int column) const { return SPI_getvalue(tuple_, columns_, column); }
 
  private:
@@ -26,26 +30,22 @@ class SpiRow {
   TupleDesc columns_;
 };
 
-// Calls visit(SpiRow) for each row, in the caller's memory context. Memory stays flat.
-template <class Visit>
-void for_each_row(const char* query, const Visit& visit) {
-  constexpr long kBatch = 1000;
-  MemoryContext context = CurrentMemoryContext;
-  Portal cursor = SPI_cursor_open_with_args(nullptr, query, 0, nullptr, nullptr, nullptr, false,
-                                            CURSOR_OPT_NO_SCROLL);
-  for (std::uint64_t count = kBatch; count == kBatch;) {
-    SPI_cursor_fetch(cursor, true, kBatch);
-    SPITupleTable* rows = SPI_tuptable;
-    count = SPI_processed;
-    MemoryContextSwitchTo(context);
-    for (HeapTuple tuple : std::span(rows->vals, count)) visit(SpiRow(tuple, rows->tupdesc));
-    SPI_freetuptable(rows);
-  }
-  SPI_cursor_close(cursor);
-}
+// These visit rows in the caller's memory context, which stays flat. The first closes the cursor.
+void for_each_row(Portal cursor, FunctionRef<void(SpiRow)> visit);
+void for_each_row(const char* query, FunctionRef<void(SpiRow)> visit);
 
-inline const char* sql_number(std::int64_t value) {
-  return psprintf("'" INT64_FORMAT "'::bigint", value);
-}
+// A statement that is planned on its first run. It must be static.
+class Statement {
+ public:
+  constexpr Statement(const char* text, std::span<const Oid> types) : text_(text), types_(types) {}
+
+  // Its first row, if any, which lasts until SPI_finish.
+  std::optional<SpiRow> run(std::span<const Datum> values);
+
+ private:
+  const char* text_;
+  std::span<const Oid> types_;
+  SPIPlanPtr plan_ = nullptr;
+};
 
 }  // namespace idgen

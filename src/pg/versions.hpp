@@ -4,6 +4,7 @@
 extern "C" {
 #include "access/genam.h"
 #include "commands/extension.h"
+#include "parser/parse_node.h"
 #include "utils/sortsupport.h"
 }
 
@@ -42,6 +43,21 @@ inline bool rewritten_in_this_transaction(Relation relation) {
   return relation->rd_firstRelfilelocatorSubid != InvalidSubTransactionId;
 #else
   return relation->rd_firstRelfilenodeSubid != InvalidSubTransactionId;
+#endif
+}
+
+inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot snapshot, int keys) {
+#if PG_VERSION_NUM >= 180000
+  return index_beginscan(table, index, snapshot, nullptr, keys, 0);
+#else
+  return index_beginscan(table, index, snapshot, keys, 0);
+#endif
+}
+
+inline void take_range_table(Query* query, const ParseState* parser) {
+  query->rtable = parser->p_rtable;
+#if PG_VERSION_NUM >= 160000
+  query->rteperminfos = parser->p_rteperminfos;
 #endif
 }
 

@@ -5,7 +5,11 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_namespace.h"
+#include "nodes/makefuncs.h"
+#include "utils/acl.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 }
 
 namespace idgen {
@@ -17,6 +21,34 @@ Oid catalog_relation(const char* name) {
             errmsg("relation \"idgen_catalog.%s\" does not exist", name));
   }
   return relation;
+}
+
+Relation open_catalog(const char* name, LOCKMODE lock) {
+  Relation table = table_open(catalog_relation(name), lock);
+  // A statement can outlive the extension. Only while it is there is the schema sure to be its own.
+  get_extension_oid("idgen", false);
+  return table;
+}
+
+bool catalog_is_updated() {
+  return get_relname_relid("parked", get_namespace_oid("idgen_catalog", false)) != InvalidOid;
+}
+
+void pin_catalog(const char* table, LOCKMODE lock) {
+  const Oid relation =
+      RangeVarGetRelid(makeRangeVar(pstrdup("idgen_catalog"), pstrdup(table), -1), lock, false);
+  const Oid owner = GetSysCacheOid1(NAMESPACEOID, Anum_pg_namespace_nspowner,
+                                    ObjectIdGetDatum(get_rel_namespace(relation)));
+  if (!has_privs_of_role(owner, GetUserId())) {
+    ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+            errmsg("schema \"idgen_catalog\" is no longer the extension's own"));
+  }
+}
+
+void report_altered(Relation table) {
+  ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
+          errmsg("table \"idgen_catalog.%s\" has been altered", RelationGetRelationName(table)));
+  pg_unreachable();
 }
 
 Datum column_of(Relation table, HeapTuple tuple, int column) {
@@ -32,8 +64,7 @@ Datum column_of(Relation table, HeapTuple tuple, int column) {
 void insert_row(Relation table, std::span<const Datum> values) {
   std::array<bool, 16> nulls{};
   if (values.size() != static_cast<std::size_t>(RelationGetNumberOfAttributes(table))) {
-    ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-            errmsg("table \"idgen_catalog.%s\" has been altered", RelationGetRelationName(table)));
+    report_altered(table);
   }
   CatalogTupleInsert(table, heap_form_tuple(RelationGetDescr(table),
                                             const_cast<Datum*>(values.data()), nulls.data()));

@@ -14,9 +14,16 @@ namespace idgen {
 
 Oid catalog_relation(const char* name);
 
-inline Relation open_catalog(const char* name, LOCKMODE lock) {
-  return table_open(catalog_relation(name), lock);
-}
+Relation open_catalog(const char* name, LOCKMODE lock);
+
+// False until ALTER EXTENSION idgen UPDATE has added the tables and functions of version 1.1.
+bool catalog_is_updated();
+
+// For SECURITY DEFINER functions, before they run SQL that names idgen_catalog. The extension's
+// owner could drop it and make a schema of that name; the lock on the table keeps it from that.
+void pin_catalog(const char* table, LOCKMODE lock = AccessShareLock);
+
+[[noreturn]] void report_altered(Relation table);
 
 // Calls visit(HeapTuple) for each row that has committed by now or is this transaction's own,
 // whatever the isolation level.

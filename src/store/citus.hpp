@@ -10,4 +10,7 @@ std::optional<int> citus_group();
 
 bool is_citus_worker();
 
+// Whether the table's rows are in shards, which only a planned query finds.
+bool is_citus_table(Oid table);
+
 }  // namespace idgen

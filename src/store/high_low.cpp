@@ -2,6 +2,7 @@
 
 #include "pg/call.hpp"
 #include "store/durability.hpp"
+#include "store/parked_sessions.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"
@@ -64,23 +65,14 @@ std::optional<SlotView> server_session(const SessionTable& sessions) {
   return view && may_go_on(sessions, *view) ? view : std::nullopt;
 }
 
-XLogRecPtr retire_sessions_below(SessionTable& sessions, std::uint64_t session) {
-  const XLogRecPtr lsn = sessions.move_frontier(session, session);
-  if (!server_session(sessions)) drop_slots(SlotKind::kSession, sessions.oid());
-  return lsn;
-}
-
 std::uint64_t advance_frontier(const char* caller, std::uint64_t session) {
   require_writable(caller);
-  const NodeNumber node = require_node(caller, NodeNeed::kDistinct);
-  if (session >= node.end_session()) {
-    ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-            errmsg("session " UINT64_FORMAT " is beyond this node's last, " UINT64_FORMAT, session,
-                   node.end_session() - 1));
-  }
-  SessionTable sessions(node, Access::kMove);
-  const XLogRecPtr lsn = retire_sessions_below(sessions, session);
-  sessions.remove_dead_rows();
+  SessionTable sessions(require_node(caller, NodeNeed::kDistinct), Access::kMove);
+  const XLogRecPtr lsn = sessions.move_frontier(session, session);
+  if (!server_session(sessions)) drop_slots(SlotKind::kSession, sessions.oid());
+  ParkedSessions parked(sessions, Access::kMove);
+  parked.remove_unusable();
+  parked.release();
   const std::uint64_t frontier = sessions.frontier();
   sessions.release();
   await_durable(lsn);

@@ -18,11 +18,8 @@ inline std::uint64_t draw_ordinal() {
 // The server's session, if it holds one that it may go on with.
 std::optional<SlotView> server_session(const SessionTable& sessions);
 
-// Returns the frontier.
+// Retires every session below `session`, the server's and parked ones too. Returns the frontier.
 std::uint64_t advance_frontier(const char* caller, std::uint64_t session);
-
-// Retires every session below `session`, the server's too.
-XLogRecPtr retire_sessions_below(SessionTable& sessions, std::uint64_t session);
 
 void number_database(NodeNumber node);
 

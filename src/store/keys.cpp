@@ -63,7 +63,8 @@ void load(CachedKey& cached, std::string_view name) {
         ERROR, errcode(ERRCODE_AMBIGUOUS_PARAMETER),
         errmsg("key \"%s\" is stored with different secrets", pnstrdup(name.data(), name.size())),
         errdetail("A restore or a subscription has brought another key of that name."),
-        errhint("Drop the key and create it with the right secret."));
+        errhint("Copy the right secret from idgen_catalog.key, then drop the key and create it "
+                "with that."));
   }
   if (!cached.cipher.set_key(
           {reinterpret_cast<const std::uint8_t*>(secret.data()), secret.size()})) {

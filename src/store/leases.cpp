@@ -3,6 +3,7 @@
 #include "core/uuid.hpp"
 #include "pg/call.hpp"
 #include "store/durability.hpp"
+#include "store/parked_sessions.hpp"
 #include "store/random.hpp"
 
 extern "C" {
@@ -60,18 +61,6 @@ std::optional<Lease> find_lease(Relation table, const pg_uuid_t& token) {
   return lease;
 }
 
-// A parking that can still roll back would revive its token, so it must have committed.
-SessionTable::Entry* lowest_parked(const SessionTable& sessions) {
-  SessionTable::Entry* lowest = nullptr;
-  for (SessionTable::Entry& entry : sessions.entries()) {
-    if (entry.place.committed && sessions.is_parked(entry.row) &&
-        (lowest == nullptr || entry.row.session < lowest->row.session)) {
-      lowest = &entry;
-    }
-  }
-  return lowest;
-}
-
 }  // namespace
 
 Lease lease_session(text* holder) {
@@ -81,15 +70,16 @@ Lease lease_session(text* holder) {
 
   SessionTable sessions(require_node("idgen_lease()", NodeNeed::kDistinct), Access::kMove);
   XLogRecPtr lsn = InvalidXLogRecPtr;
-  if (SessionTable::Entry* parked = lowest_parked(sessions)) {
-    lease.session = parked->row.session;
-    lease.next_counter = parked->row.next_counter;
-    lsn = sessions.claim(*parked);
+  ParkedSessions parked(sessions, Access::kMove);
+  if (const auto claim = parked.claim_lowest()) {
+    lease.session = claim->parked.session;
+    lease.next_counter = claim->parked.next_counter;
+    lsn = claim->lsn;
   } else {
     lease.session = sessions.fresh_session();
     lsn = sessions.move_frontier(lease.session + 1);
   }
-  sessions.remove_dead_rows();
+  parked.release();
   sessions.release();
 
   record(lease);
@@ -116,7 +106,9 @@ bool release_session(const pg_uuid_t& token, std::int64_t next_counter) {
   // On another timeline the same token may have been released, and its session leased again.
   if (released && counter < kCountersPerSession && lease->stamp.is(Stamp::here())) {
     SessionTable sessions(node_state().node, Access::kMove);
-    if (sessions.is_live(lease->session)) sessions.park(lease->session, counter);
+    ParkedSessions parked(sessions, Access::kMove);
+    if (sessions.is_live(lease->session)) parked.park(lease->session, counter, token);
+    parked.release();
     sessions.release();
   }
   return released;
@@ -130,14 +122,12 @@ PallocVector<Lease> list_leases() {
   return leases;
 }
 
-std::int64_t forget_leases(std::uint64_t session) {
-  std::int64_t count = 0;
+void forget_leases_below(std::uint64_t session) {
   Relation table = open_catalog("lease", RowExclusiveLock);
   for (const Lease& lease : list_leases()) {
-    if (lease.session < session && delete_row(table, lease.row, false)) ++count;
+    if (lease.session < session) delete_row(table, lease.row, false);
   }
   table_close(table, NoLock);
-  return count;
 }
 
 }  // namespace idgen

@@ -25,7 +25,6 @@ bool release_session(const pg_uuid_t& token, std::int64_t next_counter);
 // Every recorded lease, those that came from another database too.
 PallocVector<Lease> list_leases();
 
-// Returns how many of the leases below `session` it forgot.
-std::int64_t forget_leases(std::uint64_t session);
+void forget_leases_below(std::uint64_t session);
 
 }  // namespace idgen

@@ -1,84 +1,93 @@
-// A table whose rows change in place: idgen_catalog.session and idgen_catalog.clock.
+// A small table of marks, read whole: idgen_catalog.session, clock and layout_clock.
 //
-// All its columns are fixed-width and NOT NULL, so a C++ struct `Row` mirrors a tuple's first
-// Row::kLength bytes. Nothing indexes or UPDATEs it.
+// idgen keeps one live row for each mark. So a second one has arrived from a dump or a
+// subscription, whatever its stamp and whichever triggers were on.
 #pragma once
 
-#include "store/catalog.hpp"
-#include "store/stamp.hpp"
+#include "store/in_place_table.hpp"
+
+extern "C" {
+#include "access/transam.h"
+}
 
 namespace idgen {
 
-enum class Access : std::uint8_t { kRead, kMove };
-
-struct RowPlace {
-  ItemPointerData item;
-  bool committed;
-};
-
-class RawMarkTable {
- public:
-  // kMove locks out other movers until release().
-  RawMarkTable(const char* name, Access access);
-
-  Oid oid() const { return RelationGetRelid(table_); }
-
-  // In the caller's transaction. Leaves a row that someone else is deleting.
-  void remove(const RowPlace& place);
-
-  void release();
-
-  [[noreturn]] void report_missing_mark() const;
-
- protected:
-  using Visit = void (*)(void* context, const void* row, RowPlace place);
-  void scan(std::size_t length, Visit visit, void* context) const;
-  XLogRecPtr overwrite(const RowPlace& place, const void* row, std::size_t length) const;
-  void insert(const void* row, bool permanent);
-
- private:
-  Relation table_;
-  Access access_;
-  bool keep_table_lock_ = false;
-};
-
+// A Row has kLength, is_live() and as_absorbed(). `belongs(row)` picks the rows of one mark.
 template <class Row>
-class MarkTable : public RawMarkTable {
+class MarkTable : public InPlaceTable {
  public:
   struct Entry {
     Row row;
     RowPlace place;
   };
 
-  MarkTable(const char* name, Access access) : RawMarkTable(name, access) {
-    scan(
-        Row::kLength,
-        [](void* entries, const void* row, RowPlace place) {
-          Entry entry{{}, place};
-          std::memcpy(static_cast<void*>(&entry.row), row, Row::kLength);
-          static_cast<PallocVector<Entry>*>(entries)->push_back(entry);
-        },
-        &entries_);
+  MarkTable(const char* name, Access access) : InPlaceTable(name, access, Row::kLength) {
+    scan([this](const void* row, RowPlace place) {
+      Entry entry{{}, place};
+      std::memcpy(static_cast<void*>(&entry.row), row, Row::kLength);
+      entries_.push_back(entry);
+    });
   }
 
   const PallocVector<Entry>& entries() const { return entries_; }
 
-  // No rollback undoes this.
-  XLogRecPtr overwrite(const Entry& entry) const {
-    return RawMarkTable::overwrite(entry.place, &entry.row, Row::kLength);
+  template <class Belongs>
+  bool has_arrival(const Belongs& belongs) const {
+    bool has_rows = false;
+    int live_rows = 0;
+    for (const Entry& entry : entries_) {
+      has_rows |= belongs(entry.row);
+      live_rows += belongs(entry.row) && entry.row.is_live();
+    }
+    return has_rows && live_rows != 1;
   }
 
-  void insert(const Row& row) { RawMarkTable::insert(&row, false); }
+  // Makes `mark` the mark's only live row, and no rollback undoes that. The others keep its value
+  // until they are gone, since a dump that is running may read them first.
+  template <class Belongs>
+  XLogRecPtr store(const Row& mark, const Belongs& belongs) {
+    Entry& kept = lasting_entry(mark, belongs);
+    kept.row = mark;
+    XLogRecPtr lsn = overwrite(kept);
+    for (Entry& entry : entries_) {
+      if (&entry == &kept || !belongs(entry.row)) continue;
+      if (entry.row.is_live()) {
+        entry.row = mark.as_absorbed();
+        lsn = overwrite(entry);
+      }
+      remove(entry.place);
+    }
+    return lsn;
+  }
 
-  // Visible at once, and no rollback removes it.
-  void insert_permanently(const Row& row) { RawMarkTable::insert(&row, true); }
+  XLogRecPtr overwrite(const Entry& entry) const {
+    return InPlaceTable::overwrite(entry.place, &entry.row);
+  }
+
+  void insert(const Row& row) { InPlaceTable::insert(&row); }
 
   void release() {
     entries_.release();
-    RawMarkTable::release();
+    InPlaceTable::release();
   }
 
  private:
+  // The oldest committed row, which every snapshot sees, or else a new one.
+  template <class Belongs>
+  Entry& lasting_entry(const Row& mark, const Belongs& belongs) {
+    Entry* oldest = nullptr;
+    for (Entry& entry : entries_) {
+      if (belongs(entry.row) && entry.row.is_live() && entry.place.committed &&
+          (oldest == nullptr ||
+           TransactionIdPrecedes(entry.place.inserted_by, oldest->place.inserted_by))) {
+        oldest = &entry;
+      }
+    }
+    if (oldest != nullptr) return *oldest;
+    entries_.push_back({mark, insert_permanently(&mark)});
+    return *(entries_.end() - 1);
+  }
+
   PallocVector<Entry> entries_;
 };
 

@@ -80,16 +80,19 @@ void store_node(NodeNumber node) {
   Relation table = open_catalog("node", ShareRowExclusiveLock);
   // Other databases' rows stay: deleting them could replicate back to their owners.
   PallocVector<ItemPointerData> ours;
+  TimestampTz since = GetCurrentTimestamp();
   scan_latest(table, [&](HeapTuple row) {
-    if (is_ours(table, row)) ours.push_back(row->t_self);
+    if (!is_ours(table, row)) return;
+    ours.push_back(row->t_self);
+    // A dump can bring this row back, and it must then lose whatever the clock has done.
+    since = std::max(since, DatumGetTimestampTz(column_of(table, row, kSince)) + 1);
   });
   for (const ItemPointerData row : ours) delete_row(table, row, true);
 
   announce_change(table);
   const Stamp here = Stamp::here();
-  insert_row(table,
-             std::array{Int32GetDatum(node.number), TimestampTzGetDatum(GetCurrentTimestamp()),
-                        Int64GetDatum(here.system_id), ObjectIdGetDatum(here.database)});
+  insert_row(table, std::array{Int32GetDatum(node.number), TimestampTzGetDatum(since),
+                               Int64GetDatum(here.system_id), ObjectIdGetDatum(here.database)});
   table_close(table, NoLock);
 }
 

@@ -26,6 +26,8 @@ struct NodeState {
   NodeNumber node;
   std::optional<int> copied_from;  // set while this copy awaits a number of its own
   bool citus_worker = false;
+
+  NodeNumber own_or_original() const { return {copied_from.value_or(node.number)}; }
 };
 
 enum class NodeNeed : std::uint8_t {

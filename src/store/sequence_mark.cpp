@@ -7,7 +7,6 @@
 
 extern "C" {
 #include "access/relation.h"
-#include "catalog/pg_sequence.h"
 #include "commands/sequence.h"
 #include "utils/syscache.h"
 }
@@ -78,9 +77,7 @@ void require_suitable(Relation sequence, const FormData_pg_sequence& options,
             errdetail("Its values could repeat or decrease."),
             errhint("Use a logged, ascending sequence with NO CYCLE."));
   }
-  if (request.use == SequenceUse::kSerial &&
-      (options.seqstart != 1 || options.seqincrement != 1 || options.seqmin != 1 ||
-       options.seqmax != PG_INT64_MAX)) {
+  if (request.use == SequenceUse::kSerial && !has_default_options(options)) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("%s needs a bigint sequence with the default options, which \"%s\" is not",
                    request.caller, name),
@@ -165,6 +162,30 @@ void SequenceMark::release() {
       {GetBufferDescriptor(buffer_ - 1), reinterpret_cast<PageHeader>(BufferGetPage(buffer_))});
   UnlockReleaseBuffer(buffer_);
   relation_close(sequence_, NoLock);
+}
+
+bool has_default_options(const FormData_pg_sequence& options) {
+  return options.seqstart == 1 && options.seqincrement == 1 && options.seqmin == 1 &&
+         options.seqmax == PG_INT64_MAX;
+}
+
+std::optional<SequenceDefinition> read_definition(Oid oid) {
+  Relation sequence = try_relation_open(oid, AccessShareLock);
+  if (sequence == nullptr) return std::nullopt;
+  std::optional<SequenceDefinition> definition;
+  if (sequence->rd_rel->relkind == RELKIND_SEQUENCE) {
+    const FormData_pg_sequence options = read_options(oid);
+    const bool is_unlogged = sequence->rd_rel->relpersistence == RELPERSISTENCE_UNLOGGED;
+    definition = {options, is_unlogged, options.seqstart};
+    if (RelationIsPermanent(sequence) || (is_unlogged && !RecoveryInProgress())) {
+      const Buffer buffer = ReadBuffer(sequence, 0);
+      LockBuffer(buffer, BUFFER_LOCK_SHARE);
+      definition->last_value = read_page(sequence, buffer).last_value;
+      UnlockReleaseBuffer(buffer);
+    }
+  }
+  relation_close(sequence, AccessShareLock);
+  return definition;
 }
 
 std::optional<SequenceState> inspect_sequence(Oid oid) {

@@ -6,6 +6,7 @@
 #include "store/tap.hpp"
 
 extern "C" {
+#include "catalog/pg_sequence.h"
 #include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
 #include "utils/acl.h"
@@ -19,6 +20,10 @@ struct SequenceRequest {
   const char* caller;
   SequenceUse use;
   AclMode privileges;  // any one of them; none if the caller has checked
+
+  NodeNeed node_need() const {
+    return use == SequenceUse::kSerial ? NodeNeed::kCoordinator : NodeNeed::kAny;
+  }
 };
 
 // A shared buffer, for a PageWatch.
@@ -63,6 +68,18 @@ class SequenceMark final : public Mark {
   SequenceUse use_;
   SequenceFacts* facts_;
 };
+
+bool has_default_options(const FormData_pg_sequence& options);
+
+// Any sequence, as it was declared.
+struct SequenceDefinition {
+  FormData_pg_sequence options;
+  bool is_unlogged;
+  std::int64_t last_value;  // the start, where it cannot be read
+};
+
+// Empty if the relation is gone, or is no sequence.
+std::optional<SequenceDefinition> read_definition(Oid oid);
 
 // A sequence as an onlooker sees it.
 struct SequenceState {

@@ -19,12 +19,18 @@ void SequenceTap::lock() {
   transaction_ = current_local_transaction();
 }
 
+// Unlike a draw, it keeps no lock: one transaction may move more sequences than the lock table
+// holds.
 void advance_sequence(Oid sequence, const SequenceRequest& request, std::int64_t value) {
-  SequenceTap& tap = SequenceTap::of(sequence);
-  tap.draw(request, [&](Position cursor) {
-    const Position next = std::max(cursor, tap.values().index_above(value));
+  SequenceFacts facts{};
+  const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence, request, facts); };
+  const auto choose = [&](Position cursor) {
+    const Position next = std::max(cursor, facts.values.index_above(value));
     return Span{next, next};
-  });
+  };
+  LockRelationOid(sequence, RowExclusiveLock);
+  Tap().draw(request.caller, request.node_need(), open_mark, choose);
+  UnlockRelationOid(sequence, RowExclusiveLock);
 }
 
 }  // namespace idgen

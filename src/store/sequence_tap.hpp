@@ -26,10 +26,8 @@ class SequenceTap {
       if (const auto span = tap_.take(choose)) return *span;
     }
     request_ = nullptr;
-    const NodeNeed need =
-        request.use == SequenceUse::kSerial ? NodeNeed::kCoordinator : NodeNeed::kAny;
     const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence_, request, facts_); };
-    const Span span = tap_.draw(request.caller, need, open_mark, choose);
+    const Span span = tap_.draw(request.caller, request.node_need(), open_mark, choose);
     request_ = &request;
     user_ = GetUserId();
     return span;

@@ -9,7 +9,11 @@ extern "C" {
 namespace idgen {
 namespace {
 
-using State = SessionRow::State;
+auto frontier_of(int node) {
+  return [node](const SessionRow& row) {
+    return row.state == SessionRow::State::kFrontier && row.node == node;
+  };
+}
 
 // The old primary may have taken sessions whose WAL never arrived. So may the primary of each
 // timeline in between, which began 100 further on.
@@ -24,53 +28,80 @@ std::uint64_t sessions_to_skip(const Stamp& written, const Stamp& here) {
 
 SessionTable::SessionTable(NodeNumber node, Access access)
     : table_("session", access), node_(node) {
-  find_frontier();
-  // Data came from elsewhere, and may hold ids of the session that the server is using.
-  if (has_foreign_frontier_ && access == Access::kMove) drop_slots(SlotKind::kSession, oid());
-}
-
-bool SessionTable::limits_this_node(const SessionRow& row) const {
-  return row.state == State::kFrontier &&
-         (row.node == node_.number || row.node == NodeNumber::kStandalone);
-}
-
-// A restore brings a second row. The one made here shows that there was no promotion.
-std::uint64_t SessionTable::stored_frontier(int node) const {
-  std::uint64_t highest = 0;
-  std::uint64_t skip = UINT64_MAX;
-  for (const Entry& entry : entries()) {
-    if (entry.row.state != State::kFrontier || entry.row.node != node) continue;
-    highest = std::max(highest, entry.row.session);
-    skip = std::min(skip, sessions_to_skip(entry.row.stamp, here_));
+  if (access == Access::kMove) {
+    absorb_arrivals();
+    // A new database can have the OID of a dropped one, and so find its slot.
+    if (has_foreign_frontier(node.number)) drop_slots(SlotKind::kSession, oid());
   }
-  return highest == 0 ? 0 : std::min(highest + skip, kSessionCount);
+
+  const SessionRow standalone = merged_frontier(NodeNumber::kStandalone);
+  const SessionRow own = merged_frontier(node.number);
+  has_own_frontier_ = own.session != 0;
+  if (standalone.session == 0 && !has_own_frontier_) table_.report_missing_mark();
+
+  frontier_ = std::max({own.session, standalone.session, node.first_session()});
+  if (!node.is_numbered()) step_over_numbered_ranges();
+  frontier_ = std::min(frontier_, node.end_session());
+  retired_below_ = std::min(std::max(own.retired_below, standalone.retired_below), frontier_);
+  restored_below_ = std::max(own.next_counter, standalone.next_counter);
+  since_ = std::max(own.since, standalone.since);
 }
 
-void SessionTable::find_frontier() {
-  for (const Entry& entry : entries()) {
-    if (!limits_this_node(entry.row)) continue;
-    since_ = std::max(since_, entry.row.since);
-    retired_below_ = std::max(retired_below_, entry.row.retired_below);
-    has_foreign_frontier_ |= !entry.row.stamp.is(here_);
+SessionRow SessionTable::merged_frontier(int node) const {
+  const auto belongs = frontier_of(node);
+  SessionRow merged{.stamp = here_, .node = node};
+  // This database's own row tells whether there was a promotion. A clone has only others' rows.
+  std::uint64_t own_skip = UINT64_MAX;
+  std::uint64_t other_skip = UINT64_MAX;
+  for (const auto& [row, place] : table_.entries()) {
+    if (!belongs(row)) continue;
+    merged.session = std::max(merged.session, row.session);
+    merged.next_counter = std::max(merged.next_counter, row.next_counter);
+    merged.retired_below = std::max(merged.retired_below, row.retired_below);
+    merged.since = std::max(merged.since, row.since);
+    std::uint64_t& skip = row.stamp.same_database(here_) ? own_skip : other_skip;
+    skip = std::min(skip, sessions_to_skip(row.stamp, here_));
   }
-  const std::uint64_t own = stored_frontier(node_.number);
-  has_own_frontier_ = own != 0;
-  standalone_frontier_ = stored_frontier(NodeNumber::kStandalone);
-  if (standalone_frontier_ == 0 && own == 0) table_.report_missing_mark();
+  if (merged.session == 0) return merged;
+  const std::uint64_t skip = own_skip != UINT64_MAX ? own_skip : other_skip;
+  merged.session = std::min(merged.session + skip, kSessionCount);
 
-  frontier_ = std::max({own, standalone_frontier_, node_.first_session()});
-  if (!node_.is_numbered()) step_over_numbered_ranges();
-  frontier_ = std::min(frontier_, node_.end_session());
+  // The rows that came with the second frontier may hold ids of any session in use here.
+  if (table_.has_arrival(belongs)) {
+    merged.retired_below = merged.session;
+    merged.next_counter = std::min(merged.session, kCountersPerSession - 1);
+  }
+  return merged;
+}
+
+bool SessionTable::has_foreign_frontier(int node) const {
+  return std::ranges::any_of(table_.entries(), [&](const Rows::Entry& entry) {
+    return frontier_of(node)(entry.row) && entry.row.is_live() && !entry.row.stamp.is(here_);
+  });
+}
+
+// For every node at once, since the database may yet take another's number.
+void SessionTable::absorb_arrivals() {
+  std::array<std::uint8_t, kNodeCount + 1> live_rows{};
+  // By index, since storing may add an entry.
+  for (std::size_t i = 0, count = table_.entries().size(); i < count; ++i) {
+    const SessionRow row = table_.entries().begin()[i].row;
+    if (row.state != SessionRow::State::kFrontier || !row.is_live()) continue;
+    if (row.node < NodeNumber::kStandalone || row.node >= kNodeCount) continue;
+    if (++live_rows[row.node + 1] != 2) continue;
+    drop_slots(SlotKind::kSession, oid());
+    table_.store(merged_frontier(row.node), frontier_of(row.node));
+  }
 }
 
 // A transaction may have drawn under a number and then rolled the number back.
 void SessionTable::step_over_numbered_ranges() {
   for (std::uint64_t before = 0; before != frontier_;) {
     before = frontier_;
-    for (const Entry& entry : entries()) {
-      if (entry.row.state == State::kFrontier &&
-          NodeNumber{entry.row.node}.first_session() <= frontier_) {
-        frontier_ = std::max(frontier_, entry.row.session);
+    for (const auto& [row, place] : table_.entries()) {
+      if (row.state == SessionRow::State::kFrontier &&
+          NodeNumber{row.node}.first_session() <= frontier_) {
+        frontier_ = std::max(frontier_, row.session);
       }
     }
   }
@@ -78,11 +109,6 @@ void SessionTable::step_over_numbered_ranges() {
 
 bool SessionTable::is_live(std::uint64_t session) const {
   return session >= std::max(retired_below_, node_.first_session()) && session < frontier_;
-}
-
-// A row from another timeline or database may have been claimed there.
-bool SessionTable::is_parked(const SessionRow& row) const {
-  return row.state == State::kParked && row.stamp.is(here_) && is_live(row.session);
 }
 
 std::uint64_t SessionTable::fresh_session() const {
@@ -104,49 +130,25 @@ XLogRecPtr SessionTable::move_frontier(std::uint64_t session, std::uint64_t reti
             errmsg("node %d has no frontier", node_.number),
             errhint("Run idgen_set_node(%d), then idgen_catch_up().", node_.number));
   }
+  Assert(frontier_ >=
+         std::min(merged_frontier(node_.number).session, node_.end_session()));  // invariant 2
+  session = std::min(session, node_.end_session());
   if (session > frontier_) since_ = GetCurrentTimestamp();
   frontier_ = std::max(frontier_, session);
-  retired_below_ = std::max(retired_below_, retired_below);
+  retired_below_ = std::clamp(retired_below, retired_below_, frontier_);
 
-  XLogRecPtr lsn = InvalidXLogRecPtr;
-  for (Entry& entry : entries()) {
-    if (!limits_this_node(entry.row)) continue;
-    if (entry.row.node == node_.number) {
-      entry.row = {frontier_, 0, retired_below_, since_, here_, node_.number};
-    } else if (entry.row.stamp.is(here_)) {
-      continue;
-    } else {
-      entry.row.session = standalone_frontier_;
-      entry.row.stamp = here_;
-    }
-    lsn = table_.overwrite(entry);
+  // After a promotion its skip is stored too, or it would be taken anew from an old value.
+  if (node_.is_numbered() && has_foreign_frontier(NodeNumber::kStandalone)) {
+    table_.store(merged_frontier(NodeNumber::kStandalone), frontier_of(NodeNumber::kStandalone));
   }
-  return lsn;
-}
-
-XLogRecPtr SessionTable::claim(Entry& parked) {
-  parked.row.state = State::kClaimed;
-  return table_.overwrite(parked);
+  return table_.store({frontier_, restored_below_, retired_below_, since_, here_, node_.number},
+                      frontier_of(node_.number));
 }
 
 void SessionTable::ensure_frontier() {
   if (has_own_frontier_) return;
-  table_.insert_permanently({frontier_, 0, 0, GetCurrentTimestamp(), here_, node_.number});
-}
-
-void SessionTable::park(std::uint64_t session, std::uint64_t next_counter) {
-  table_.insert(
-      {session, next_counter, 0, GetCurrentTimestamp(), here_, node_.number, State::kParked});
-}
-
-std::int64_t SessionTable::remove_dead_rows() {
-  std::int64_t unclaimed = 0;
-  for (const Entry& entry : entries()) {
-    if (entry.row.state == State::kFrontier || is_parked(entry.row)) continue;
-    table_.remove(entry.place);
-    if (entry.row.state == State::kParked) ++unclaimed;
-  }
-  return unclaimed;
+  table_.store({frontier_, 0, 0, GetCurrentTimestamp(), here_, node_.number},
+               frontier_of(node_.number));
 }
 
 }  // namespace idgen

@@ -94,6 +94,7 @@ struct Shared {
       PG_CACHE_LINE_SIZE) std::array<std::atomic<std::int64_t>, 1021> snowflakes_evicted_until{};
   std::uint64_t memory_id = 0;  // random: tells this start of the server from others
   int lock_tranche = 0;
+  std::atomic<std::uint64_t> parkings_committed{0};
 
   std::span<SlotSet> sets_for(SlotKind kind) {
     if (kind == SlotKind::kSession) return session_sets;
@@ -101,6 +102,10 @@ struct Shared {
     return sequence_sets;
   }
 };
+
+// Until the server restarts, connections with an earlier library use the same segment. Nothing in
+// it may move, and what is new must work from zero.
+static_assert(PG_CACHE_LINE_SIZE != 128 || sizeof(Shared) == 2'982'144);
 
 extern Shared* attached_memory;
 Shared& attach_shared_memory();

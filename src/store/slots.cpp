@@ -18,15 +18,14 @@ Slot* find(SlotSet& set, const SlotKey& key) {
   return found == set.slots.end() ? nullptr : found;
 }
 
-// Returns the cursor at which the slot's generator stopped.
-Position reassign(Slot& slot, const SlotKey& key) {
+void reassign(Slot& slot, const SlotKey& key, NoteEviction note_eviction) {
   const Position cursor = slot.ticket.withdraw() - 1 + slot.offset;
+  if (slot.filled) note_eviction(slot.key, cursor);
   slot.key = key;
   slot.filled = false;
   slot.last_used = 0;
   slot.block = {};
   slot.waits = 0;
-  return cursor;
 }
 
 SlotView view_of(Slot& slot) {
@@ -47,9 +46,7 @@ SlotView open_slot(const SlotKey& key, NoteEviction note_eviction) {
   Slot* slot = find(set, key);
   if (slot == nullptr) {
     slot = std::ranges::min_element(set.slots, {}, &Slot::last_used);
-    const SlotView evicted = view_of(*slot);
-    const Position cursor = reassign(*slot, key);
-    if (evicted.filled) note_eviction(evicted.key, cursor);
+    reassign(*slot, key, note_eviction);
   }
   slot->last_used = ++set.uses;
   const SlotView view = view_of(*slot);
@@ -76,11 +73,20 @@ bool publish_slot(SlotView& view, bool restart) {
   return still_ours;
 }
 
+void drop_slot(const SlotKey& key, NoteEviction note_eviction) {
+  SlotSet& set = set_for(key);
+  LWLockAcquire(&set.lock, LW_EXCLUSIVE);
+  if (Slot* slot = find(set, key)) reassign(*slot, {}, note_eviction);
+  LWLockRelease(&set.lock);
+}
+
 void drop_slots(SlotKind kind, Oid table) {
   for (SlotSet& set : shared().sets_for(kind)) {
     LWLockAcquire(&set.lock, LW_EXCLUSIVE);
     for (Slot& slot : set.slots) {
-      if (slot.key.database == MyDatabaseId && slot.key.relation == table) reassign(slot, {});
+      if (slot.key.database == MyDatabaseId && slot.key.relation == table) {
+        reassign(slot, {}, [](const SlotKey&, Position) {});
+      }
     }
     LWLockRelease(&set.lock);
   }

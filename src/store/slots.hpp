@@ -26,6 +26,9 @@ SlotView open_slot(const SlotKey& key, NoteEviction note_eviction);
 // drawing goes on at the view's cursor. False if the slot was evicted meanwhile.
 [[nodiscard]] bool publish_slot(SlotView& view, bool restart);
 
+// Withdraws one generator's block.
+void drop_slot(const SlotKey& key, NoteEviction note_eviction);
+
 // Withdraws every block under one of this database's mark tables. Drawing must then go on at the
 // mark.
 void drop_slots(SlotKind kind, Oid table);

@@ -1,4 +1,4 @@
-// Drawing snowflakes. Each layout has a slot; all share the mark in idgen_catalog.clock.
+// Drawing snowflakes. Each layout has a slot.
 #pragma once
 
 #include "core/layout.hpp"
@@ -23,18 +23,18 @@ class SnowflakeTap {
       return kNextPosition(layout_.next_position(cursor, now));
     };
     const auto span = tap_.take(choose);
-    const Position position = likely(span.has_value())
-                                  ? span->first
-                                  : draw("idgen_snowflake()", SpanChooser(choose)).first;
+    const Position position =
+        likely(span.has_value()) ? span->first : draw("idgen_snowflake()", choose).first;
     return layout_.make_id(position, tap_.node().number_or_zero());
   }
 
-  // Moves the generator forward, never back, so that it gives only ids above `id`.
-  void advance_past(const char* caller, std::int64_t id);
+  // Moves the generator forward, never back, so that it gives only ids above `id`. Returns the
+  // highest id that it has now passed.
+  std::int64_t advance_past(const char* caller, std::int64_t id);
 
  private:
   static SnowflakeTap& replace_oldest(const Layout& layout);
-  Span draw(const char* caller, SpanChooser choose);
+  Span draw(const char* caller, SpanChooser choose, bool moves_ahead = false);
 
   static std::array<SnowflakeTap, 8> taps_;
 
@@ -44,13 +44,10 @@ class SnowflakeTap {
 
 // A layout's generator as an onlooker sees it.
 struct SnowflakeState {
-  std::int64_t mark_ms;  // no id of any layout bears this time or a later one
-  Position next;         // the lowest position that the next call could get, the clock aside
+  Position next;  // the lowest position that the next call could get, the clock aside
   std::optional<SlotView> slot;
 };
 
 SnowflakeState inspect_snowflakes(const Layout& layout);
-std::int64_t snowflake_mark_ms();
-PallocVector<Layout> layouts_in_use();
 
 }  // namespace idgen

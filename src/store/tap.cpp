@@ -40,7 +40,10 @@ std::optional<Span> Tap::draw_through(Mark& mark, SpanChooser choose) {
   Reservation& block = view.block;
   const bool restart = !view.filled || !mark.vouches_for(view);
   if (restart) {
+    [[maybe_unused]] const Position last_cursor = view.cursor;
     view.cursor = mark.restart(block);
+    // Invariant 4. Only a sequence can be moved back from outside.
+    Assert(!view.filled || view.key.kind == SlotKind::kSequence || view.cursor >= last_cursor);
     block.earlier = block.latest = {view.cursor, InvalidXLogRecPtr};
     block.refill_at = view.cursor;
   }

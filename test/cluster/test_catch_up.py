@@ -151,11 +151,7 @@ def test_reads_through_the_index(connection):
 
 
 @pytest.mark.parametrize("column, imported", [
-    ("idgen", "'zzzzzz000000cls'"),
     ("bigint DEFAULT idgen_incr('s')", "9223372036854775807"),
-    ("bigint DEFAULT idgen_snowflake()", "9223372036850581504"),
-    ("bigint DEFAULT idgen_snowflake(), other bigint DEFAULT idgen_snowflake('instagram')",
-     "idgen_snowflake_min('2070-01-01')"),
     ("text DEFAULT idgen_serial('s', '{0}')", "'999999999'"),
     ("text DEFAULT idgen_gapless('inv')", "'999999999'"),
 ])
@@ -271,10 +267,73 @@ def test_legacy_ids(connection):
 
 def test_passing_an_id_in_the_marks_own_tick_is_stored(connection):
     """A new generator starts at a random counter, which may already be past the id."""
-    connection.execute("""
+    mark = connection.value("SELECT extract(epoch FROM now())::bigint * 1000 + 3600000")
+    connection.execute(f"""
         CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
-        INSERT INTO t VALUES (idgen_snowflake_min('2040-01-01Z'));
-        INSERT INTO idgen_catalog.clock (reserved_until, system_id) VALUES (2208988800000, 1)""")
+        INSERT INTO t VALUES (idgen_snowflake_min(to_timestamp({mark // 1000})));
+        INSERT INTO idgen_catalog.clock (reserved_until, system_id) VALUES ({mark}, 1)""")
     assert connection.rows("SELECT kind FROM idgen_catch_up()") == [("snowflake",)]
-    assert connection.value("SELECT min(reserved_until) FROM idgen_catalog.clock") > 2208988800000
+    assert connection.value("SELECT reserved_until FROM idgen_catalog.layout_clock") > mark
     assert connection.rows("SELECT * FROM idgen_catch_up()") == []
+
+
+def test_the_plan_says_what_would_happen_and_moves_nothing(connection):
+    connection.execute(f"""
+        CREATE SEQUENCE s; CREATE SEQUENCE codes;
+        CREATE TABLE t (
+          id idgen DEFAULT idgen_next('a'), n bigint DEFAULT idgen_incr('s'),
+          flake bigint DEFAULT idgen_snowflake(), code text DEFAULT idgen_serial('codes', '{{0}}'),
+          invoice text DEFAULT idgen_gapless('inv', '{{YYYY}}-{{0}}'),
+          odd text DEFAULT 'N' || idgen_incr('s'));
+        CREATE TABLE u (LIKE t INCLUDING DEFAULTS);
+        SELECT idgen_lease(), idgen_release(token, 5) FROM idgen_lease();
+        INSERT INTO t VALUES (idgen_make(70, 0, 'a'), 500, {SOON.format('twitter')}, 9, '2020-3', 0),
+                             ('zzzzzy000000cls', 1, 1, 1, '2021-8', 0);
+        INSERT INTO u VALUES (idgen_make(60, 0, 'a'), 700, 1, 3, '2020-2', 0)""")
+    state = "SELECT kind, position FROM idgen_status WHERE kind <> 'snowflake'"
+    before, warnings = connection.rows(state), warnings_of(connection)
+    with connection.transaction():
+        connection.execute("SET TRANSACTION READ ONLY")
+        plan = connection.rows("SELECT * FROM idgen_catch_up_plan()")
+    assert [row[0] for row in plan] == [
+        "high-low", "high-low", "snowflake", "counter", "serial", "gapless", "gapless"]
+    assert connection.rows(state) == before
+    assert connection.value("SELECT count(*) FROM idgen_sessions") == 3
+
+    assert connection.rows("SELECT * FROM idgen_catch_up()") == plan
+    assert len(warnings) == 6 and warnings[:3] == warnings[3:]
+    assert connection.rows("SELECT * FROM idgen_catch_up_plan()") == []
+
+
+@pytest.mark.parametrize("index", [
+    "", "CREATE INDEX ON t (id)", "CREATE INDEX ON t (id DESC NULLS LAST)",
+    "CREATE INDEX ON t USING hash (id)", "CREATE INDEX ON t (id) WHERE id IS NULL"])
+def test_finds_the_one_id_that_a_parked_session_would_repeat(connection, index):
+    connection.execute(f"""
+        CREATE TABLE held AS SELECT (idgen_lease()).token FROM generate_series(1, 50);
+        SELECT idgen_release(token, 7) FROM held;
+        CREATE TABLE t AS SELECT idgen_make(session, counter, 'a') AS id
+        FROM generate_series(1, 50) session, generate_series(0, 6) counter;
+        INSERT INTO t VALUES (NULL); {index}""")
+    assert connection.rows("SELECT * FROM idgen_check()") == []
+    connection.execute("INSERT INTO t VALUES (idgen_make(3, 7, 'z'))")
+    assert connection.rows("SELECT object FROM idgen_check()") == [("public.t.id",)]
+
+
+@pytest.mark.parametrize("column, imported, position", [
+    ("idgen DEFAULT idgen_next('a')", "idgen_make(70, 5, 'b')", 71),
+    ("integer DEFAULT idgen_incr('s')", "500", 500),
+    ("item_no DEFAULT idgen_incr('s')", "500", 500),
+    ("varchar(20) DEFAULT idgen_serial('s', '{YYYY}-{0}')", "to_char(now(), 'YYYY-41')", 41)])
+def test_reads_a_foreign_partition(make_database, column, imported, position):
+    database, remote = make_database(), make_database()
+    domain = "CREATE DOMAIN item_no AS numeric; CREATE SEQUENCE s"
+    remote.execute(f"{domain}; CREATE TABLE far (id {column}); INSERT INTO far VALUES ({imported})")
+    database.execute(f"""
+        {domain}; CREATE EXTENSION postgres_fdw;
+        CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw
+          OPTIONS (host '{remote.cluster.folder}', dbname '{remote.name}', extensions 'idgen');
+        CREATE USER MAPPING FOR postgres SERVER other OPTIONS (user 'postgres');
+        CREATE TABLE t (id {column}) PARTITION BY RANGE (id);
+        CREATE FOREIGN TABLE far PARTITION OF t DEFAULT SERVER other""")
+    assert database.rows("SELECT new_position FROM idgen_catch_up()") == [(position,)]

@@ -31,7 +31,8 @@ CALLS = [
         "idgen_create_key": "'new'", "idgen_drop_key": "'k'", "idgen_mask": f"{ID}, 'k'",
         "idgen_unmask": "'000001000000cls', 'k'", "idgen_mask_bigint": "1, 'k'",
         "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": "",
-        "idgen_register_node": "'n'", "idgen_catch_up": ""}),
+        "idgen_register_node": "'n'", "idgen_catch_up": "", "idgen_catch_up_plan": "",
+        "idgen_snowflake_advance": "1"}),
 ]
 # What the server calls for the type. Everyone may, and all are immutable.
 SUPPORT = """
@@ -46,8 +47,9 @@ DDL = ["idgen_create_shards", "idgen_shard_ddl"]
 VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
 # In idgen_catalog, where only the owner can name them.
 TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",
-          "registry"]
-INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup"]
+          "registry", "parked", "layout_clock"]
+INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup",
+            "check_schema", "merge_gapless", "merge_registration", "keep_triggers"]
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}
@@ -146,9 +148,11 @@ def test_the_owner_may_only_dump_and_restore_a_table(connection, who_may, name):
     table = f"idgen_catalog.{name}"
     assert who_may(f"TABLE {table}") == {"owner"}
     assert who_may(f"ALTER TABLE {table} ADD extra int") == set()
+    # Whoever is given the schema may read the layouts' marks.
+    open_to_all = {"SELECT"} if name == "layout_clock" else set()
     for role in ROLES:
         assert privileges(connection, role, table) == (
-            {"SELECT", "INSERT"} if role == "owner" else set())
+            {"SELECT", "INSERT"} if role == "owner" else open_to_all)
 
 
 def test_nobody_may_change_the_extension_or_create_in_its_catalog(who_may):

@@ -12,7 +12,6 @@ extern "C" {
 namespace idgen {
 namespace {
 
-constexpr std::size_t kMaxSeriesName = 1024;
 constexpr std::int64_t kNearlyHalfACenturyMs = 49LL * 365 * SECS_PER_DAY * 1000;
 
 struct Site {
@@ -27,10 +26,15 @@ struct Request {
   NodeNumber node;
 };
 
+std::string_view series_argument(FunctionCallInfo fcinfo) {
+  const Datum series = required_argument(fcinfo, 0, "series");
+  require_length("series name", length_in_bytes(series), kMaxSeriesName);
+  return view_of(series);
+}
+
 Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_index) {
   auto& site = call_site<Site>(fcinfo);
-  const std::string_view series = text_argument(fcinfo, 0, "series");
-  require_length("series name", series, kMaxSeriesName);
+  const std::string_view series = series_argument(fcinfo);
   SerialFormat& format = site.format.get(fcinfo, format_index, "format", read_format);
   const pg_tz* zone = site.zone.get(fcinfo, format_index + 1, "zone", read_zone);
   const TimestampTz at = DatumGetTimestampTz(required_argument(fcinfo, format_index + 2, "at"));
@@ -42,6 +46,7 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_ind
             errhint("Use YYYY in the format."));
   }
   require_writable(caller);
+  pin_catalog("gapless_series");
   return {series, &format, period_at(at_ms, zone, format.period_length()),
           require_node(caller, NodeNeed::kCoordinator)};
 }
@@ -61,6 +66,19 @@ IDGEN_FUNCTION(idgen_gapless_set) {
   require_count(last);
   const Request request = read_request(fcinfo, "idgen_gapless_set()", 2);
   PG_RETURN_INT64(move_count(request.series, 0, {request.period, last}));
+}
+
+IDGEN_FUNCTION(idgen_gapless_drop) {
+  const std::string_view series = series_argument(fcinfo);
+  pin_catalog("gapless_series");
+  PG_RETURN_BOOL(drop_series(series));
+}
+
+IDGEN_FUNCTION(idgen_merge_gapless) {
+  const TriggerData& trigger = trigger_data(fcinfo);
+  const bool merged = TRIGGER_FIRED_FOR_ROW(trigger.tg_event) &&
+                      merge_gapless_row(trigger.tg_relation, trigger.tg_trigtuple);
+  return PointerGetDatum(merged ? nullptr : trigger.tg_trigtuple);
 }
 
 }  // namespace idgen

@@ -16,6 +16,18 @@ CREATE TABLE idgen_catalog.gapless_count (
 GRANT SELECT, INSERT ON idgen_catalog.gapless_count TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.gapless_count', '');
 
+CREATE FUNCTION idgen_catalog.merge_gapless() RETURNS trigger
+  AS 'MODULE_PATHNAME', 'idgen_merge_gapless' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION idgen_catalog.merge_gapless() IS
+  'merges a restored series or count with the one that is there; the greater count wins';
+REVOKE ALL ON FUNCTION idgen_catalog.merge_gapless() FROM PUBLIC;
+CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_series
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
+ALTER TABLE idgen_catalog.gapless_series ENABLE ALWAYS TRIGGER merge;
+CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_count
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
+ALTER TABLE idgen_catalog.gapless_count ENABLE ALWAYS TRIGGER merge;
+
 CREATE FUNCTION @extschema@.idgen_gapless(
     series text,
     format text DEFAULT '{0}',
@@ -44,21 +56,8 @@ GRANT EXECUTE ON FUNCTION @extschema@.idgen_gapless_set(text, bigint, text, text
   TO pg_database_owner WITH GRANT OPTION;
 
 CREATE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
-  LANGUAGE plpgsql VOLATILE SECURITY DEFINER
-  SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  existed boolean;
-BEGIN
-  IF series IS NULL THEN
-    RAISE null_value_not_allowed USING MESSAGE = 'series must not be null';
-  END IF;
-  DELETE FROM idgen_catalog.gapless_series s WHERE s.series = $1 COLLATE "C";
-  existed := FOUND;
-  IF existed THEN
-    DELETE FROM idgen_catalog.gapless_count c WHERE c.series = $1 COLLATE "C";
-  END IF;
-  RETURN existed;
-END $$;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp;
 COMMENT ON FUNCTION @extschema@.idgen_gapless_drop(text) IS 'forgets a series; false if there is none';
 REVOKE ALL ON FUNCTION @extschema@.idgen_gapless_drop(text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION @extschema@.idgen_gapless_drop(text)

@@ -8,9 +8,9 @@ namespace idgen {
 namespace {
 
 std::string_view key_name(FunctionCallInfo fcinfo, int index) {
-  const std::string_view name = text_argument(fcinfo, index, "key");
-  require_length("key name", name, kMaxKeyName);
-  return name;
+  const Datum name = required_argument(fcinfo, index, "key");
+  require_length("key name", length_in_bytes(name), kMaxKeyName);
+  return view_of(name);
 }
 
 Datum call_mask_bigint(FunctionCallInfo fcinfo, Ff1Direction direction) {
@@ -25,11 +25,12 @@ Datum call_mask_bigint(FunctionCallInfo fcinfo, Ff1Direction direction) {
 
 IDGEN_FUNCTION(idgen_create_key) {
   const std::string_view name = key_name(fcinfo, 0);
-  const auto secret = PG_ARGISNULL(1) ? std::nullopt : std::optional(view_of(PG_GETARG_DATUM(1)));
-  if (secret && !Ff1::is_key_length(secret->size())) {
+  if (!PG_ARGISNULL(1) && !Ff1::is_key_length(length_in_bytes(PG_GETARG_DATUM(1)))) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("a secret must be 16, 24 or 32 bytes long, not %zu", secret->size()));
+            errmsg("a secret must be 16, 24 or 32 bytes long, not %zu",
+                   length_in_bytes(PG_GETARG_DATUM(1))));
   }
+  const auto secret = PG_ARGISNULL(1) ? std::nullopt : std::optional(view_of(PG_GETARG_DATUM(1)));
   require_writable("idgen_create_key()");
   create_key(name, secret);
   PG_RETURN_VOID();

@@ -37,7 +37,13 @@ class SerialSite {
     if (cursor != 0 && length_of(last.period) != format_->period_length()) {
       report_other_period(owner(tap), name_of(length_of(last.period)), format_->period_length());
     }
-    return last.period > period_ ? last : Serial{period_, 0};
+    if (last.period < period_) return {period_, 0};
+    if (!exists(start_of(last.period))) {
+      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+              errmsg("%s is in period " INT64_FORMAT ", which is no date", owner(tap), last.period),
+              errhint("%s", kSerialValueHint));
+    }
+    return last;
   }
 
   Datum print(Serial serial, int node) {

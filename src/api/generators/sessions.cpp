@@ -2,6 +2,7 @@
 #include "pg/id_datum.hpp"
 #include "store/high_low.hpp"
 #include "store/leases.hpp"
+#include "store/parked_sessions.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"
@@ -17,8 +18,8 @@ IDGEN_FUNCTION(idgen_next) {
 
 IDGEN_FUNCTION(idgen_lease) {
   constexpr std::size_t kMaxHolder = 1024;
-  const std::string_view holder = PG_ARGISNULL(0) ? "" : view_of(PG_GETARG_DATUM(0));
-  require_length("holder", holder, kMaxHolder);
+  const std::string_view holder =
+      PG_ARGISNULL(0) ? "" : text_argument(fcinfo, 0, "holder", kMaxHolder);
   const Lease lease = lease_session(DatumGetTextPP(text_datum(holder)));
   return record_datum(fcinfo,
                       std::array{UInt64GetDatum(lease.session), UInt64GetDatum(lease.next_counter),
@@ -33,6 +34,13 @@ IDGEN_FUNCTION(idgen_release) {
 IDGEN_FUNCTION(idgen_advance) {
   const std::int64_t session = DatumGetInt64(required_argument(fcinfo, 0, "session"));
   require_range("session", session, 0, kSessionCount - 1);
+  require_writable("idgen_advance()");
+  const std::uint64_t end = require_node("idgen_advance()", NodeNeed::kDistinct).end_session();
+  if (static_cast<std::uint64_t>(session) >= end) {
+    ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+            errmsg("session " INT64_FORMAT " is beyond this node's last, " UINT64_FORMAT, session,
+                   end - 1));
+  }
   PG_RETURN_UINT64(advance_frontier("idgen_advance()", session));
 }
 
@@ -44,8 +52,7 @@ IDGEN_FUNCTION(idgen_list_sessions) {
               TimestampTzGetDatum(since)});
   };
 
-  const NodeState state = node_state();
-  SessionTable sessions(NodeNumber{state.copied_from.value_or(state.node.number)}, Access::kRead);
+  SessionTable sessions(node_state().own_or_original(), Access::kRead);
   if (const auto server = server_session(sessions)) {
     const Id next{server->cursor};
     add(next.session(), next.counter(), "server", std::nullopt, server->block.since);
@@ -54,10 +61,11 @@ IDGEN_FUNCTION(idgen_list_sessions) {
     if (!lease.stamp.same_database(Stamp::here())) continue;
     add(lease.session, lease.next_counter, "leased", PointerGetDatum(lease.holder), lease.since);
   }
-  for (const auto& [row, place] : sessions.entries()) {
-    if (sessions.is_parked(row))
-      add(row.session, row.next_counter, "parked", std::nullopt, row.since);
+  ParkedSessions parked(sessions, Access::kRead);
+  for (const ParkedSession& one : parked.list()) {
+    if (one.is_usable) add(one.session, one.next_counter, "parked", std::nullopt, one.since);
   }
+  parked.release();
   add(sessions.frontier(), 0, "frontier", std::nullopt, sessions.frontier_since());
   sessions.release();
   return 0;

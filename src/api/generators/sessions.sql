@@ -1,5 +1,5 @@
 -- Mirrored by SessionRow. Rows change in place, so nothing may index or UPDATE this table.
--- A state is frontier, parked, or claimed since; node -1 is standalone.
+-- A state is frontier or, from version 1.0, parked or claimed since; node -1 is standalone.
 CREATE TABLE idgen_catalog.session (
   session bigint NOT NULL DEFAULT 1 CHECK (session BETWEEN 1 AND 2176782336),
   next_counter bigint NOT NULL DEFAULT 0 CHECK (next_counter BETWEEN 0 AND 2176782335),
@@ -51,6 +51,25 @@ ALTER TABLE idgen_catalog.session ENABLE ALWAYS TRIGGER discard_echo;
 CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.lease
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.discard_echo();
 ALTER TABLE idgen_catalog.lease ENABLE ALWAYS TRIGGER discard_echo;
+
+-- Mirrored by ParkedRow. Only claimed changes in place. A row whose xmin is not parked_by is a copy,
+-- and is never claimed.
+CREATE TABLE idgen_catalog.parked (
+  session bigint,
+  next_counter bigint NOT NULL,
+  since timestamptz NOT NULL,
+  system_id bigint NOT NULL,
+  database oid NOT NULL,
+  timeline oid NOT NULL,
+  token uuid,
+  parked_by xid NOT NULL,
+  claimed boolean NOT NULL,
+  PRIMARY KEY (session, token)
+) USING heap;
+CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.parked
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.discard_echo();
+ALTER TABLE idgen_catalog.parked ENABLE ALWAYS TRIGGER discard_echo;
+GRANT SELECT, INSERT ON idgen_catalog.parked TO pg_database_owner WITH GRANT OPTION;
 
 CREATE FUNCTION @extschema@.idgen_next(class text) RETURNS @extschema@.idgen
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;

@@ -32,6 +32,13 @@ IDGEN_FUNCTION(idgen_snowflake) {
   PG_RETURN_INT64(SnowflakeTap::of(layout_argument(fcinfo, 0)).next_id());
 }
 
+IDGEN_FUNCTION(idgen_snowflake_advance) {
+  const Layout& layout = layout_argument(fcinfo, 1);
+  const std::int64_t id = DatumGetInt64(required_argument(fcinfo, 0, "id"));
+  time_datum(layout, position_argument(fcinfo, layout));  // refuses an id that has no time
+  PG_RETURN_INT64(SnowflakeTap::of(layout).advance_past("idgen_snowflake_advance()", id));
+}
+
 IDGEN_FUNCTION(idgen_snowflake_parts) {
   const Layout& layout = layout_argument(fcinfo, 1);
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();

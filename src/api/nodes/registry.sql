@@ -6,35 +6,37 @@ CREATE TABLE idgen_catalog.registry (
 GRANT SELECT, INSERT ON idgen_catalog.registry TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.registry', '');
 
-CREATE FUNCTION @extschema@.idgen_register_node(name text) RETURNS integer
-  LANGUAGE plpgsql VOLATILE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+-- A restored registration that clashes would fail the whole table, whose numbers would then be given
+-- out again. The one that is there wins, and the other's number stays taken.
+CREATE FUNCTION idgen_catalog.merge_registration() RETURNS trigger
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  number integer;
+  spare_name constant text := format('%s (node %s)', new.name, new.node);
+  holder constant text := (SELECT name FROM idgen_catalog.registry WHERE node = new.node);
 BEGIN
-  IF name IS NULL THEN
-    RAISE null_value_not_allowed USING MESSAGE = 'node name must not be null';
-  ELSIF octet_length(name) NOT BETWEEN 1 AND 1024 THEN
-    RAISE invalid_parameter_value USING MESSAGE = 'a node name must have 1 to 1024 bytes';
+  IF holder IS NOT NULL THEN
+    IF holder NOT IN (new.name, spare_name) THEN
+      RAISE WARNING 'node % is registered to "%" here, and to "%" in the rows being loaded',
+        new.node, holder, new.name USING HINT = 'Give one of the two databases another number.';
+    END IF;
+    RETURN NULL;
+  ELSIF EXISTS (SELECT FROM idgen_catalog.registry WHERE name = new.name) THEN
+    RAISE WARNING '"%" has another number here, so node % is registered to "%"',
+      new.name, new.node, spare_name;
+    new.name := spare_name;
   END IF;
-  LOCK TABLE idgen_catalog.registry IN SHARE ROW EXCLUSIVE MODE;
-  SELECT node INTO number FROM idgen_catalog.registry r WHERE r.name = $1 COLLATE "C";
-  IF FOUND THEN
-    RETURN number;
-  END IF;
-
-  -- Every database with no number draws as node 0. Under a snapshot older than the last
-  -- registration, ON CONFLICT makes the clash a serialization failure.
-  INSERT INTO idgen_catalog.registry
-  SELECT $1, free FROM generate_series(1, 1023) free
-   WHERE free NOT IN (SELECT node FROM idgen_catalog.registry
-                      UNION ALL SELECT node FROM idgen_catalog.node)
-   ORDER BY free LIMIT 1
-      ON CONFLICT DO NOTHING RETURNING node INTO number;
-  IF NOT FOUND THEN
-    RAISE sequence_generator_limit_exceeded USING MESSAGE = 'all node numbers are taken';
-  END IF;
-  RETURN number;
+  RETURN new;
 END $$;
+COMMENT ON FUNCTION idgen_catalog.merge_registration() IS
+  'merges a restored registration with those that are there';
+REVOKE ALL ON FUNCTION idgen_catalog.merge_registration() FROM PUBLIC;
+CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.registry
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_registration();
+ALTER TABLE idgen_catalog.registry ENABLE ALWAYS TRIGGER merge;
+
+CREATE FUNCTION @extschema@.idgen_register_node(name text) RETURNS integer
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp;
 COMMENT ON FUNCTION @extschema@.idgen_register_node(text) IS
   'a stable, distinct node number for this name';
 REVOKE ALL ON FUNCTION @extschema@.idgen_register_node(text) FROM PUBLIC;

@@ -2,11 +2,10 @@
 #include "pg/call.hpp"
 #include "pg/minor_release.hpp"
 #include "store/catalog_version.hpp"
+#include "store/parked_sessions.hpp"
 #include "store/stamp.hpp"
 
 extern "C" {
-#include "commands/trigger.h"
-
 PG_MODULE_MAGIC;
 
 PGDLLEXPORT void _PG_init();  // NOLINT(bugprone-reserved-identifier): the server's name for it
@@ -16,6 +15,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   idgen::require_safe_release();
   if (process_shared_preload_libraries_in_progress) idgen::request_shared_memory();
   idgen::watch_catalog();
+  idgen::watch_parkings();
 }
 
 namespace idgen {
@@ -28,11 +28,7 @@ IDGEN_FUNCTION(idgen_stamp) {
 }
 
 IDGEN_FUNCTION(idgen_announce) {
-  if (!CALLED_AS_TRIGGER(fcinfo)) {
-    ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
-            errmsg("idgen_catalog.announce() is a trigger function"));
-  }
-  announce_change(reinterpret_cast<TriggerData*>(fcinfo->context)->tg_relation);
+  announce_change(trigger_data(fcinfo).tg_relation);
   return PointerGetDatum(nullptr);
 }
 

@@ -23,7 +23,8 @@ BEGIN
     RETURN;
   END IF;
   -- A script's GRANT makes the schema's whole list its initial one, which pg_dump then leaves out.
-  -- The schema is not the extension's, so put the record back as it was.
+  -- The schema is not the extension's, so put the record back as it was. No statement does that:
+  -- only ALTER EXTENSION ... DROP removes the record, and the extension's own schema cannot be added.
   SELECT * INTO initial FROM pg_init_privs
    WHERE classoid = 'pg_namespace'::regclass AND objoid = home.oid;
   EXECUTE format('GRANT USAGE ON SCHEMA %I TO pg_database_owner', home.nspname);

@@ -8,3 +8,13 @@ REVOKE ALL ON FUNCTION @extschema@.idgen_catch_up(regclass) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION @extschema@.idgen_catch_up(regclass)
   TO pg_database_owner WITH GRANT OPTION;
 
+CREATE FUNCTION @extschema@.idgen_catch_up_plan(tbl regclass DEFAULT NULL)
+  RETURNS TABLE (kind text, generator text, old_position bigint, new_position bigint, cause text)
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp SET cursor_tuple_fraction = 1 SET jit = off;
+COMMENT ON FUNCTION @extschema@.idgen_catch_up_plan(regclass) IS
+  'the rows and warnings that idgen_catch_up would give; moves nothing';
+REVOKE ALL ON FUNCTION @extschema@.idgen_catch_up_plan(regclass) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_catch_up_plan(regclass)
+  TO pg_database_owner WITH GRANT OPTION;
+

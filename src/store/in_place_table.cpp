@@ -1,4 +1,4 @@
-#include "store/mark_table.hpp"
+#include "store/in_place_table.hpp"
 
 #include "store/durability.hpp"
 
@@ -6,6 +6,7 @@ extern "C" {
 #include "access/heapam.h"
 #include "access/tableam.h"
 #include "access/xact.h"
+#include "catalog/indexing.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/snapmgr.h"
@@ -20,8 +21,13 @@ LOCKMODE table_lock_for(Access access) {
 
 }  // namespace
 
-RawMarkTable::RawMarkTable(const char* name, Access access)
-    : table_(open_catalog(name, table_lock_for(access))), access_(access) {
+RowPlace RowPlace::of(HeapTuple tuple) {
+  const TransactionId inserted_by = HeapTupleHeaderGetXmin(tuple->t_data);
+  return {tuple->t_self, inserted_by, !TransactionIdIsCurrentTransactionId(inserted_by)};
+}
+
+InPlaceTable::InPlaceTable(const char* name, Access access, std::size_t row_length)
+    : table_(open_catalog(name, table_lock_for(access))), access_(access), row_length_(row_length) {
   if (access == Access::kRead) return;
   if (!RelationIsPermanent(table_) || rewritten_in_this_transaction(table_)) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -32,12 +38,12 @@ RawMarkTable::RawMarkTable(const char* name, Access access)
   LockDatabaseObject(RelationRelationId, oid(), 0, ExclusiveLock);
 }
 
-void RawMarkTable::release() {
+void InPlaceTable::release() {
   if (access_ == Access::kMove) UnlockDatabaseObject(RelationRelationId, oid(), 0, ExclusiveLock);
   table_close(table_, keep_table_lock_ ? NoLock : table_lock_for(access_));
 }
 
-void RawMarkTable::report_missing_mark() const {
+void InPlaceTable::report_missing_mark() const {
   ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED),
           errmsg("table \"idgen_catalog.%s\" has lost its mark", RelationGetRelationName(table_)),
           errhint("Run INSERT INTO idgen_catalog.%s DEFAULT VALUES, then idgen_catch_up().",
@@ -45,55 +51,70 @@ void RawMarkTable::report_missing_mark() const {
   pg_unreachable();
 }
 
-void RawMarkTable::scan(std::size_t length, Visit visit, void* context) const {
+const void* InPlaceTable::row_in(HeapTuple tuple) const {
+  if (HeapTupleHasNulls(tuple) || tuple->t_len - tuple->t_data->t_hoff != row_length_) {
+    report_altered(table_);
+  }
+  return GETSTRUCT(tuple);
+}
+
+void InPlaceTable::scan(FunctionRef<void(const void* row, RowPlace place)> visit) const {
   // SnapshotSelf sees the latest commits, and takes no predicate locks under SERIALIZABLE.
   TableScanDesc scan = table_beginscan_strat(table_, SnapshotSelf, 0, nullptr, false, false);
   while (HeapTuple tuple = heap_getnext(scan, ForwardScanDirection)) {
-    if (HeapTupleHasNulls(tuple) || tuple->t_len - tuple->t_data->t_hoff != length) {
-      ereport(
-          ERROR, errcode(ERRCODE_DATA_CORRUPTED),
-          errmsg("table \"idgen_catalog.%s\" has been altered", RelationGetRelationName(table_)));
-    }
+    const void* row = row_in(tuple);
     // With only the scan's pin, a value could be read in mid-change.
     const Buffer buffer = reinterpret_cast<HeapScanDesc>(scan)->rs_cbuf;
     LockBuffer(buffer, BUFFER_LOCK_SHARE);
-    const bool committed =
-        !TransactionIdIsCurrentTransactionId(HeapTupleHeaderGetXmin(tuple->t_data));
-    visit(context, GETSTRUCT(tuple), {tuple->t_self, committed});
+    visit(row, RowPlace::of(tuple));
     LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
   }
   table_endscan(scan);
 }
 
-XLogRecPtr RawMarkTable::overwrite(const RowPlace& place, const void* row,
-                                   std::size_t length) const {
+XLogRecPtr InPlaceTable::overwrite(const RowPlace& place, const void* row) const {
+  Assert(access_ == Access::kMove);
   const Buffer buffer = ReadBuffer(table_, ItemPointerGetBlockNumber(&place.item));
   LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
   const XLogRecPtr lsn =
-      overwrite_in_place(table_, buffer, ItemPointerGetOffsetNumber(&place.item), row, length);
+      overwrite_in_place(table_, buffer, ItemPointerGetOffsetNumber(&place.item), row, row_length_);
   UnlockReleaseBuffer(buffer);
   return lsn;
 }
 
-void RawMarkTable::insert(const void* row, bool permanent) {
+HeapTuple InPlaceTable::tuple_of(const void* row) const {
   TupleDesc columns = RelationGetDescr(table_);
-  auto* values = static_cast<Datum*>(palloc(columns->natts * sizeof(Datum)));
-  auto* nulls = static_cast<bool*>(palloc0(columns->natts * sizeof(bool)));
-  // Columns go from wide to narrow, so there is no padding between them.
-  const char* field = static_cast<const char*>(row);
+  std::array<Datum, 16> values{};
+  std::array<bool, 16> nulls{};
+  std::size_t offset = 0;
   for (int i = 0; i < columns->natts; ++i) {
-    const int length = TupleDescAttr(columns, i)->attlen;
-    values[i] = fetch_att(field, true, length);
-    field += length;
+    const Form_pg_attribute column = TupleDescAttr(columns, i);
+    if (i == std::ssize(values) || offset + column->attlen > row_length_ || column->attlen < 0) {
+      report_altered(table_);
+    }
+    values[i] = fetchatt(column, static_cast<const char*>(row) + offset);
+    offset += column->attlen;
   }
-  heap_insert(table_, heap_form_tuple(columns, values, nulls), GetCurrentCommandId(true),
-              permanent ? HEAP_INSERT_FROZEN : 0, nullptr);
+  return heap_form_tuple(columns, values.data(), nulls.data());
+}
+
+void InPlaceTable::insert(const void* row) {
+  CatalogTupleInsert(table_, tuple_of(row));
   CommandCounterIncrement();
   keep_table_lock_ = true;
 }
 
-void RawMarkTable::remove(const RowPlace& place) {
-  delete_row(table_, place.item, false);
+RowPlace InPlaceTable::insert_permanently(const void* row) {
+  HeapTuple tuple = tuple_of(row);
+  heap_insert(table_, tuple, GetCurrentCommandId(true), HEAP_INSERT_FROZEN, nullptr);
+  CommandCounterIncrement();
+  keep_table_lock_ = true;
+  return {tuple->t_self, FrozenTransactionId, true};
+}
+
+void InPlaceTable::remove(RowPlace& place) {
+  if (!place.removed) delete_row(table_, place.item, false);
+  place.removed = true;
   keep_table_lock_ = true;
 }
 

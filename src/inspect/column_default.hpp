@@ -1,0 +1,40 @@
+// Finds the calls of generators in a column's default, without running any of it.
+#pragma once
+
+#include "inspect/kind.hpp"
+#include "pg/palloc_vector.hpp"
+
+namespace idgen {
+
+constexpr std::int64_t largest_with_digits(int digits) {
+  if (digits > 18) return PG_INT64_MAX;
+  return digits <= 0 ? 0 : largest_with_digits(digits - 1) * 10 + 9;
+}
+
+// The arguments of idgen_mask or idgen_mask_bigint that follow the id.
+struct Mask {
+  Values values;
+  const char* key;
+  std::optional<int> digits;
+  const char* tweak;
+
+  std::int64_t largest_number() const {
+    return digits.value_or(0) > 0 ? largest_with_digits(*digits) : PG_INT64_MAX;
+  }
+};
+
+struct ColumnDefault {
+  // Those whose generator is named by a constant.
+  PallocVector<GeneratorCall> calls;
+  bool draws_stored_state = false;
+  bool draws_uuid = false;
+  bool masks_id = false;
+
+  // The column holds what the only call returns, perhaps cast or under `mask`.
+  bool is_plain = false;
+  std::optional<Mask> mask;
+};
+
+ColumnDefault analyse_default(Node* expression, Oid extension_schema);
+
+}  // namespace idgen

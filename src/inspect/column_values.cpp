@@ -1,0 +1,134 @@
+#include "inspect/column_values.hpp"
+
+#include "inspect/table_reader.hpp"
+#include "pg/extension.hpp"
+#include "pg/id_datum.hpp"
+#include "pg/masks.hpp"
+#include "store/keys.hpp"
+
+extern "C" {
+#include "catalog/pg_type.h"
+#include "utils/acl.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+}
+
+namespace idgen {
+namespace {
+
+// A role that may not unmask must not learn from a move what one of its values unmasks to.
+void require_unmasking(const IdColumn& column, const char* function, std::span<const Oid> types) {
+  if (!may_execute(column.owner, function, types)) {
+    aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, function);
+  }
+}
+
+std::string_view text_in(const IdColumn& column, Datum value) {
+  std::string_view text = view_of(value);
+  while (column.type == BPCHAROID && text.ends_with(' ')) text.remove_suffix(1);
+  return text;
+}
+
+Datum numeric_datum(std::int64_t value) { return NumericGetDatum(int64_to_numeric(value)); }
+
+std::optional<std::int64_t> number_in(const IdColumn& column, Datum value) {
+  if (column.type == INT8OID) return DatumGetInt64(value);
+  if (column.type == INT4OID) return DatumGetInt32(value);
+  if (column.type == INT2OID) return DatumGetInt16(value);
+  if (column.type == NUMERICOID) {
+    // NaN counts as greater than any number.
+    if (DatumGetBool(DirectFunctionCall2(numeric_lt, value, numeric_datum(PG_INT64_MIN))) ||
+        DatumGetBool(DirectFunctionCall2(numeric_gt, value, numeric_datum(PG_INT64_MAX)))) {
+      return std::nullopt;
+    }
+    return DatumGetInt64(DirectFunctionCall1(numeric_int8, value));
+  }
+  const std::string_view text = text_in(column, value);
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  if (error != std::errc{} || end != text.end()) return std::nullopt;
+  return number;
+}
+
+std::optional<Id> id_in(const IdColumn& column, Datum value) {
+  if (column.is_idgen) return id_of(value);
+  const Result<Id> id = parse_id(view_of(value));
+  return id ? std::optional(*id) : std::nullopt;
+}
+
+// Going on to the next entry is cheaper than a seek.
+template <class Number, class MakeDatum>
+Wanted wanted_after(Number seen, std::optional<Number> highest, const MakeDatum& to_datum) {
+  if (!highest) return {Wanted::kNone};
+  return *highest + 1 == seen ? Wanted{} : Wanted{Wanted::kUpTo, to_datum(*highest)};
+}
+
+}  // namespace
+
+void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t highest,
+                    NumberSearch see) {
+  const std::optional<Mask>& mask = column.source.mask;
+  if (mask) {
+    require_unmasking(column, "idgen_unmask_bigint",
+                      std::array<Oid, 4>{INT8OID, TEXTOID, INT4OID, TEXTOID});
+  }
+  const bool is_numeric = column.type == NUMERICOID;
+  const auto to_datum = [is_numeric](std::int64_t number) {
+    return is_numeric ? numeric_datum(number) : Int64GetDatum(number);
+  };
+  std::optional<Range> range;
+  if (!mask && !column.is_text()) {
+    range = {is_numeric ? column.type : INT8OID, to_datum(lowest), to_datum(highest)};
+  }
+
+  read_column(column, range, [&](Datum value) -> Wanted {
+    std::optional<std::int64_t> number = number_in(column, value);
+    if (number && mask) {
+      if (*number < 0 || *number > mask->largest_number()) return {};
+      number = mask_bigint(Ff1Direction::kDecrypt, cipher_named(mask->key), *number, mask->digits,
+                           mask->tweak);
+    }
+    if (!number || *number < lowest || *number > highest) return {};
+    return wanted_after(*number, see(*number), to_datum);
+  });
+}
+
+void search_ids(const IdColumn& column, std::uint64_t lowest, std::uint64_t highest, IdSearch see) {
+  const std::optional<Mask>& mask = column.source.mask;
+  const bool is_masked = mask && mask->values == Values::kIds;
+  if (is_masked) require_unmasking(column, "idgen_unmask", std::array<Oid, 2>{TEXTOID, TEXTOID});
+  const auto last_id = [](std::uint64_t ordinal) { return id_datum({ordinal, kClassCount - 1}); };
+  std::optional<Range> range;
+  if (!is_masked && column.is_idgen) range = {column.type, id_datum({lowest, 0}), last_id(highest)};
+
+  read_column(column, range, [&](Datum value) -> Wanted {
+    std::optional<Id> id = id_in(column, value);
+    if (id && is_masked) id = mask_id(Ff1Direction::kDecrypt, cipher_named(mask->key), *id);
+    if (!id || id->ordinal < lowest || id->ordinal > highest) return {};
+    return wanted_after(id->ordinal, see(*id), last_id);
+  });
+}
+
+void read_texts(const IdColumn& column, std::string_view lowest, std::size_t width,
+                FunctionRef<void(std::string_view)> visit) {
+  std::optional<Range> range;
+  if (column.is_text() && !lowest.empty()) {
+    range = {column.type == VARCHAROID ? TEXTOID : column.type, text_datum(lowest), std::nullopt};
+  }
+  Oid print = InvalidOid;
+  bool is_varlena = false;
+  getTypeOutputInfo(column.type, &print, &is_varlena);
+
+  read_column(column, range, [&](Datum value) -> Wanted {
+    if (column.is_text()) {
+      visit(text_in(column, value));
+    } else {
+      const char* digits = OidOutputFunctionCall(print, value);
+      const int missing = static_cast<int>(width - std::min(width, std::strlen(digits)));
+      visit(missing == 0 ? digits : psprintf("%0*d%s", missing, 0, digits));
+    }
+    return {};
+  });
+}
+
+}  // namespace idgen

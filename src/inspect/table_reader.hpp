@@ -1,0 +1,35 @@
+// The only code that reads users' tables.
+//
+// It knows a table by its OID, so no rename or replacement can lead it elsewhere. It reads local
+// tables and their indexes without the planner, so no user's code runs at all. Rows on another
+// server need a plan: that too is built from OIDs, and runs as the owner of that one table.
+#pragma once
+
+#include "inspect/id_column.hpp"
+
+namespace idgen {
+
+// Values outside it need not be read. Its type is the column's, or bigint for any integer.
+struct Range {
+  Oid type;
+  Datum lowest;
+  std::optional<Datum> highest;
+};
+
+// What a visitor still wants of the values below the one that it saw. It may get more.
+struct Wanted {
+  enum Which : std::uint8_t { kAll, kNone, kUpTo } which = kAll;
+  Datum highest = 0;
+};
+
+// It is called in a memory context that is reset after each value.
+using ValueVisitor = FunctionRef<Wanted(Datum value)>;
+
+// Visits the values of the column in the table and its descendants, without row security. One that
+// is gone by now has none. Only inside read_or_catch.
+void read_column(const IdColumn& column, const std::optional<Range>& range, ValueVisitor visit);
+
+// Runs `read` read-only, and then releases its locks. Returns the error, if there was one.
+ErrorData* read_or_catch(FunctionRef<void()> read);
+
+}  // namespace idgen
