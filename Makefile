@@ -18,6 +18,8 @@ ISOLATION = $(basename $(notdir $(call in_tree,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
 
 PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/pg/fallback
+# make ASSERTIONS=on checks idgen's invariants, on any server.
+PG_CPPFLAGS += $(if $(ASSERTIONS),-DUSE_ASSERT_CHECKING)
 PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
 # Nothing of libstdc++ is used, so no server need load it.
 SHLIB_LINK = -Wl,--as-needed -lcrypto

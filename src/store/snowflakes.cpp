@@ -123,7 +123,7 @@ std::int64_t SnowflakeTap::advance_past(const char* caller, std::int64_t id) {
     return Span{next, next};
   };
   const Span moved = draw(caller, choose, position >= layout_.position_at(wall_ms()));
-  const std::int64_t passed = std::max(id, layout_.make_id(moved.end - 1, own_node()));
+  const std::int64_t passed = layout_.make_id(moved.end - 1, own_node());
   tap_ = {};  // its limit was set with no regard for the pace
   return passed;
 }

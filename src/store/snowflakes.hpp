@@ -29,7 +29,7 @@ class SnowflakeTap {
   }
 
   // Moves the generator forward, never back, so that it gives only ids above `id`. Returns the
-  // highest id that it has now passed.
+  // highest of this node's ids that it has now passed.
   std::int64_t advance_past(const char* caller, std::int64_t id);
 
  private:

@@ -54,7 +54,7 @@ CREATE FUNCTION @extschema@.idgen_snowflake_advance(id bigint, layout text DEFAU
   RETURNS bigint
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
 COMMENT ON FUNCTION @extschema@.idgen_snowflake_advance(bigint, text) IS
-  'moves one layout past this id, for good; returns the highest id that it has passed';
+  'moves one layout past this id, for good; returns its position';
 REVOKE ALL ON FUNCTION @extschema@.idgen_snowflake_advance(bigint, text) FROM PUBLIC;
 GRANT EXECUTE ON FUNCTION @extschema@.idgen_snowflake_advance(bigint, text)
   TO pg_database_owner WITH GRANT OPTION;

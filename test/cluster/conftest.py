@@ -1,6 +1,7 @@
 """Fixtures. IDGEN_BINDIR names the server to test: scripts/stage prints one."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from psycopg import sql
 
 from harness import Cluster, Connection, Database, Settings
+from server_copy import PG_CONFIG, ask_pg_config, copied_server
 
 # The harness gives libpq all it needs; anything inherited could lead it to another server.
 for variable in [name for name in os.environ if name.startswith("PG") and name != "PG_CONFIG"]:
@@ -73,3 +75,13 @@ def make_cluster(bindir: Path) -> Iterator[Callable[..., Cluster]]:
             return cluster
 
         yield make
+
+
+@pytest.fixture
+def destdir(bindir: Path) -> Iterator[Path]:
+    """What stands for / in a copy of the system's server that has no idgen."""
+    if not (shutil.which(PG_CONFIG)
+            and str(bindir).endswith(system := str(ask_pg_config(PG_CONFIG, "--bindir")))):
+        pytest.skip("this is built once, for the system's server")
+    with copied_server(bindir, with_idgen=False) as copy:
+        yield Path(str(copy).removesuffix(system))

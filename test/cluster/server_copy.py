@@ -10,6 +10,8 @@ import pytest
 
 from harness.process import private_folder
 
+PG_CONFIG = "/usr/bin/pg_config"
+
 
 def ask_pg_config(pg_config: Path | str, option: str) -> Path:
     return Path(subprocess.check_output([pg_config, option], text=True).strip())

@@ -7,6 +7,7 @@ from psycopg import errors
 
 from draws import GENERATORS, SEQUENCES, draw, increasing
 from harness import Cluster
+from pages import ROOT, blocks
 
 TABLE = f"""{SEQUENCES};
     CREATE TABLE item (
@@ -264,3 +265,15 @@ def test_pg_upgrade(make_cluster, bindir):
     with numbered.on(new).connect() as copy:
         check_refuses_until_numbered(copy, 3)
         numbered_history.check(copy)
+
+
+def test_the_manuals_grants_let_a_backup_role_dump(make_cluster):
+    database = make_cluster().create_database()
+    page = (ROOT / "docs/backup.md").read_text()
+    (grants,) = (block.code for block in blocks(page, "sql") if "ROLE backup" in block.code)
+    for_public, for_idgen = grants.split("\n\n")
+    dump = ("pg_dump", "--role=backup", database.name)
+    database.execute(for_public)
+    assert "permission denied" in database.cluster.run(*dump, check=False).stderr
+    database.execute(for_idgen)
+    assert "COPY idgen_catalog.session" in database.cluster.run(*dump).stdout

@@ -1,4 +1,4 @@
-"""idgen_status, and each finding of idgen_check with its fix."""
+"""idgen_status and idgen_check. test_fixes.py runs each finding's fix."""
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -14,11 +14,6 @@ EVERY_KIND = """
       flake bigint UNIQUE DEFAULT idgen_snowflake(),
       code varchar(8) DEFAULT idgen_serial('codes', 'T{000}'),
       invoice text DEFAULT idgen_gapless('inv'))"""
-FOREIGN_SHARDS = """
-    CREATE EXTENSION postgres_fdw;
-    CREATE SERVER "East" FOREIGN DATA WRAPPER postgres_fdw {};
-    CREATE TABLE t (id bigint) PARTITION BY HASH (id idgen_int8_modulo_ops);
-    SELECT idgen_create_shards('t', 2, '{{East}}');"""
 AGEING_LAYOUT = "epoch=2000-01-01 time=40 node=1 counter=12"
 
 
@@ -27,43 +22,6 @@ def only_fix(database, severity, name, problem):
     assert (found_severity, found_name) == (severity, name or database.name)
     assert problem in found_problem
     return fix
-
-
-@pytest.mark.parametrize("cause, severity, name, problem", [
-    ("""CREATE TABLE "It's" AS SELECT idgen_make(9, 0, 'a') AS id""",
-     "error", """public."It's".id""", "behind"),
-    ("""CREATE TABLE t AS SELECT idgen_make(session, 7, 'a') AS id
-        FROM idgen_lease(), idgen_release(token, 7)""", "error", "public.t.id", "behind"),
-    ("CREATE SEQUENCE s MAXVALUE 100 START 85; SELECT idgen_incr('s')",
-     "warning", "public.s", "85% used"),
-    ("CREATE SEQUENCE s MAXVALUE 100 START 100; SELECT idgen_incr('s')",
-     "error", "public.s", "100% used"),
-    ("CREATE SEQUENCE s START 30000; CREATE TABLE t (id smallint DEFAULT idgen_incr('s'))",
-     "warning", "public.s", "of 32767"),
-    ("""CREATE SEQUENCE s AS integer START 2000000000;
-        CREATE TABLE t (id integer DEFAULT idgen_incr('s'))""", "warning", "public.s", "93% used"),
-    ("CREATE SEQUENCE s START 900; CREATE TABLE t (id numeric(5, 2) DEFAULT idgen_incr('s'))",
-     "warning", "public.s", "of 999"),
-    ("""CREATE SEQUENCE s; SELECT idgen_serial_set('s', 900, 'T{000}');
-        CREATE TABLE t (id varchar(4) DEFAULT idgen_serial('s', 'T{000}'))""",
-     "warning", "public.s", "of 999"),
-    ("SELECT idgen_set_node(0), idgen_advance(1600000)", "warning", "idgen_next", "95% used"),
-    (FOREIGN_SHARDS.format("OPTIONS (extensions 'idgen')"),
-     "warning", None, "foreign shards but no node number"),
-    (FOREIGN_SHARDS.format("") + "SELECT idgen_set_node(1)", "warning", '"East"', "extensions"),
-    (FOREIGN_SHARDS.format("OPTIONS (extensions 'plpgsql')")
-     + "SELECT idgen_set_node(1)", "warning", '"East"', "extensions"),
-    ("CREATE SEQUENCE s CYCLE; CREATE TABLE t (id bigint DEFAULT idgen_incr('s'))",
-     "error", "public.s", "cannot be drawn from"),
-    ("""CREATE SEQUENCE s INCREMENT -1;
-        CREATE TABLE t (id text DEFAULT idgen_serial('s', '{0}'))""",
-     "error", "public.s", "cannot be drawn from"),
-])
-def test_finding_goes_with_its_fix(database, cause, severity, name, problem):
-    assert database.rows(CHECK) == []
-    database.execute(cause)
-    database.execute(only_fix(database, severity, name, problem))
-    assert database.rows(CHECK) == []
 
 
 def test_copy_that_awaits_its_number(make_cluster):
@@ -87,17 +45,6 @@ def test_subscription_without_a_number(make_cluster):
                      " WITH (connect = false)")
     assert other.rows(CHECK) == []
     database.execute(only_fix(database, "warning", None, "subscriptions but no node number"))
-    assert database.rows(CHECK) == []
-
-
-def test_too_few_locks(make_cluster):
-    cluster = make_cluster()
-    database = cluster.create_database()
-    database.execute("""
-        CREATE TABLE t (id bigint PRIMARY KEY) PARTITION BY HASH (id idgen_int8_modulo_ops);
-        SELECT idgen_create_shards('t', 160)""")
-    database.execute(only_fix(database, "warning", "max_locks_per_transaction", "public.t"))
-    cluster.restart()
     assert database.rows(CHECK) == []
 
 

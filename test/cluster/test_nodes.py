@@ -83,6 +83,36 @@ def test_three_nodes_replicate_into_one(make_cluster):
     assert hub.rows("SELECT * FROM idgen_catch_up()") == []
 
 
+def test_replication_turned_round_after_a_restore_leases_nothing_twice(make_cluster):
+    old, new = (make_cluster(LOGICAL).create_database() for _ in range(2))
+    file = old.cluster.folder / "dump"
+    old.cluster.run("pg_dump", "-Fc", "-f", file, old.name)
+    old.cluster.run("pg_restore", "-a", "--disable-triggers", "-d", old.name, file)
+    for database in (old, new):
+        database.execute("CREATE PUBLICATION everything FOR ALL TABLES")
+    lease = "SELECT session, next_counter FROM idgen_lease()"
+    old.execute("SELECT idgen_release(token, 40) FROM idgen_lease()")
+    subscribe(new, old, "there")
+    new.execute("DROP SUBSCRIPTION there")
+    leased = old.rows(lease)
+    subscribe(old, new, "back")
+    assert old.rows(lease) > leased
+
+
+def test_a_subscriber_keeps_no_more_sessions_than_its_publisher(make_cluster):
+    old, new = (make_cluster(LOGICAL).create_database() for _ in range(2))
+    for database in (old, new):
+        database.execute("CREATE TABLE t (id int PRIMARY KEY)")
+    old.execute("CREATE PUBLICATION everything FOR ALL TABLES")
+    subscribe(new, old, "move")
+    old.execute("""DO $$ BEGIN FOR n IN 1..500 LOOP
+        PERFORM idgen_release(token, next_counter + 1) FROM idgen_lease(); COMMIT;
+        END LOOP; INSERT INTO t VALUES (1); END $$""")
+    await_rows(new, 1)
+    tables = new.rows("SELECT tablename FROM pg_tables WHERE schemaname = 'idgen_catalog'")
+    assert sum(new.value(f"SELECT count(*) FROM idgen_catalog.{name}") for (name,) in tables) < 10
+
+
 @pytest.mark.parametrize("number", [None, 5])
 def test_cut_over_to_a_subscriber(make_cluster, number):
     schema = """

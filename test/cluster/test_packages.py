@@ -5,12 +5,11 @@ import os
 import re
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
 from pages import ROOT
-from server_copy import ask_pg_config, copied_server
+from server_copy import PG_CONFIG, ask_pg_config
 from test_minor_release import OLDEST
 
 pytestmark = [
@@ -18,7 +17,6 @@ pytestmark = [
     pytest.mark.skipif(not (ROOT / ".git").exists(), reason="packages are made from git"),
 ]
 
-PG_CONFIG = "/usr/bin/pg_config"
 MAIN_JOB = """
     CREATE EXTENSION idgen;
     CREATE TABLE item (id idgen PRIMARY KEY DEFAULT idgen_next('cls'), name text);
@@ -51,16 +49,6 @@ def archive(tmp_path):
 def clone(tmp_path):
     run("git", "clone", ROOT.as_uri(), tmp_path / "clone")
     return tmp_path / "clone"
-
-
-@pytest.fixture
-def destdir(bindir):
-    """What stands for / in a copy of the system's server that has no idgen."""
-    if not (shutil.which(PG_CONFIG)
-            and str(bindir).endswith(system := str(ask_pg_config(PG_CONFIG, "--bindir")))):
-        pytest.skip("packages are built once, for the system's server")
-    with copied_server(bindir, with_idgen=False) as copy:
-        yield Path(str(copy).removesuffix(system))
 
 
 @pytest.fixture

@@ -62,6 +62,12 @@ def test_a_block_goes_with_its_sequence(connection, other, change):
     assert draw(other, GENERATORS["incr"]) == [2]
 
 
+def test_a_serial_whose_sequence_is_in_no_real_period_is_refused(connection):
+    connection.execute("SELECT setval('serial', to_char(now(), 'YYYY1399000000005')::bigint)")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="1399, which is no date"):
+        draw(connection, GENERATORS["serial"])
+
+
 def test_a_session_goes_with_its_extension(connection, other):
     connection.execute("SELECT idgen_set_node(3), idgen_create_key('k')")
     connection.execute("SELECT idgen_mask(idgen_next('a'), 'k'), idgen_snowflake()")

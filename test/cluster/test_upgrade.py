@@ -6,6 +6,7 @@ import pytest
 
 from harness import Cluster
 from server_copy import copied_server
+from test_privileges import owned_database, traps
 from upgrade import frozen
 
 # Lines that differ between any two databases.
@@ -94,3 +95,37 @@ def test_a_change_that_the_update_script_forgets_is_noticed(change, cluster):
         (folder / "idgen--1.0--next.sql").write_text(update_script)
         updated, fresh = updated_and_fresh(cluster)
         assert (updated == fresh) == (update_script == change)
+
+
+def test_the_update_runs_nothing_that_was_prepared_for_it(make_cluster):
+    cluster = make_cluster()
+    cluster.admin.execute("CREATE ROLE owner LOGIN")
+    database = owned_database(cluster, traps("ids"))
+    with database.connect(user="owner") as owner:
+        owner.execute(traps("pg_temp") + "SET search_path = pg_temp, ids, pg_catalog")
+        owner.execute("CREATE EXTENSION idgen SCHEMA ids VERSION '1.0'")
+        owner.execute("ALTER EXTENSION idgen UPDATE")
+        owner.execute("SELECT idgen_check(), idgen_catch_up_plan(), idgen_register_node('a')")
+
+
+def test_the_update_switches_on_what_a_restore_left_off(shared_cluster):
+    database = install_frozen(shared_cluster)
+    for table in ("session", "clock", "node", "key"):
+        database.execute(f"ALTER TABLE idgen_catalog.{table} ENABLE TRIGGER ALL")
+    database.execute("ALTER EXTENSION idgen UPDATE")
+    assert database.rows("SELECT DISTINCT tgenabled::text FROM pg_trigger") == [("A",)]
+
+
+def test_a_catalog_that_is_not_updated_makes_no_far_move_either(shared_cluster):
+    with install_frozen(shared_cluster).connect() as connection:
+        connection.execute("""
+            CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
+            INSERT INTO t VALUES (idgen_snowflake_min(now() + '1 h')),
+                                 (idgen_snowflake_min(now() + '1 year'))""")
+        hints = []
+        connection.add_notice_handler(lambda notice: hints.append(notice.message_hint))
+        connection.execute(connection.value("SELECT fix FROM idgen_check() WHERE problem ~ 'far'"))
+        ids_passed = "SELECT count(*) FROM t WHERE id < idgen_snowflake()"
+        assert connection.value(ids_passed) == 1
+        connection.execute(re.search("ALTER EXTENSION .*", hints[0])[0])
+        assert connection.value(ids_passed) == 2

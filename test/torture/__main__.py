@@ -30,7 +30,7 @@ def main() -> int:
                                      formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("--bindir", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--values", type=int, default=100_000_000, help="at least this many")
-    parser.add_argument("--faults", type=int, default=312, help="how many")
+    parser.add_argument("--faults", type=int, default=320, help="how many")
     parser.add_argument("--seed", type=int, default=1, help="of the faults and the clients")
     exit_on_signals()
     outcome = torture(**vars(parser.parse_args()), report=partial(print, flush=True))

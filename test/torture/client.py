@@ -31,6 +31,7 @@ class Ledger:
     database: Database
     draws: list[tuple[str, Batch]] = field(default_factory=list)
     invoices: list[tuple[str, int]] = field(default_factory=list)
+    prepares: threading.Event = field(default_factory=threading.Event)
     finished: threading.Event = field(default_factory=threading.Event)
 
 
@@ -44,6 +45,7 @@ class Client:
         self._random = random.Random(seed)
         self._incarnation = ""
         self._warned = False
+        self._has_prepared = False
 
     def run(self, tasks: Sequence["Task"]) -> None:
         while not self._ledger.finished.is_set():
@@ -57,6 +59,7 @@ class Client:
 
     def _work(self, link: Connection, tasks: Sequence["Task"]) -> None:
         link.add_notice_handler(lambda _: setattr(self, "_warned", True))
+        self._has_prepared = False
         self._incarnation = link.value(INCARNATION)
         while self._incarnation and not self._ledger.finished.is_set():
             # Pauses leave WAL unflushed for a while, which is when a crash is dangerous.
@@ -74,7 +77,14 @@ class Client:
         for _ in range(self._random.randint(1, 3)):
             step()
         if ending:
-            link.execute(ending)
+            link.execute(self._preparation() or ending)
+
+    def _preparation(self) -> str | None:
+        """Once for each connection, so that the server has room for all."""
+        if self._has_prepared or not self._ledger.prepares.is_set():
+            return None
+        self._has_prepared = True
+        return f"PREPARE TRANSACTION '{self._random.getrandbits(64)}'"
 
     def _count(self, largest: int) -> int:
         return round(math.pow(largest, self._random.random()))
@@ -109,7 +119,7 @@ class Client:
             "INSERT INTO invoice SELECT %(series)s::text, idgen_gapless(%(series)s::text)::bigint"
             " FROM generate_series(1, %(count)s) RETURNING series, number",
             {"series": self._random.choice("abc"), "count": self._count(10)})
-        ending = self._random.choice(["COMMIT", "COMMIT", "ROLLBACK"])
+        ending = self._preparation() or self._random.choice(["COMMIT", "COMMIT", "ROLLBACK"])
         self._warned = False
         link.execute(ending)
         # A commit whose wait for the standby was cancelled only warns, and may yet be lost.

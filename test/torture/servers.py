@@ -9,16 +9,17 @@ from datetime import timedelta
 
 from psycopg import errors, sql
 
-from harness import Cluster, faults
+from harness import Cluster, faults, wait_until
 
 from .client import APPLICATION, Ledger
-from .sources import SCHEMA
+from .sources import IMPORT, IS_PAST_THE_IMPORT, SCHEMA
 
 # Small WAL buffers and a lazy WAL writer leave WAL both unwritten and written but unflushed. The
 # timeouts are off because they would mistake a step of the clock for silence.
 SETTINGS = {
     "wal_buffers": "64kB", "wal_writer_delay": "1s", "wal_keep_size": "256MB",
     "wal_sender_timeout": 0, "wal_receiver_timeout": 0, "deadlock_timeout": "100ms",
+    "max_prepared_transactions": 30,
 }
 _CRASH = re.compile(r".*(PANIC:|TRAP:|terminated by signal (?!9\b)).*")
 
@@ -30,6 +31,7 @@ class Servers:
         self.ledger = Ledger(primary.create_database())
         self.ledger.database.execute(SCHEMA)
         self.lost_wal_bytes = 0
+        self._dumps: list[str] = []
         self._add_standby()
 
     def check_logs(self) -> None:
@@ -97,6 +99,43 @@ class Servers:
     def dump(self) -> None:
         self._primary.run("pg_dump", self.ledger.database.name)
 
+    def restore(self) -> None:
+        """The state from an earlier dump arrives in the database that has gone on since."""
+        name = self.ledger.database.name
+        options = self._random.choice([[], ["--disable-triggers"]])
+        fresh = self._primary.run("pg_dump", "--data-only", "--schema=idgen_catalog", *options, name)
+        self._dumps.append(fresh.stdout)
+        # A table whose COPY loses a deadlock is left out, as in any restore.
+        result = self._primary.run("psql", "-X", name, stdin=self._random.choice(self._dumps))
+        if unexpected := re.search("ERROR: +(?!deadlock).*", result.stderr):
+            raise RuntimeError(f"the restore failed: {unexpected[0]}")
+
+    def catch_up(self) -> None:
+        """Moves each generator past an imported row, and leaves a stray one alone."""
+        with self.ledger.database.connect() as link:
+            link.execute(IMPORT)
+            ending = self._random.choice(["COMMIT", "ROLLBACK"])
+            link.execute(f"BEGIN; SELECT idgen_catch_up(); {ending}")
+        self._random.choice([self.cancel, self.kill])()
+        if not self.ledger.database.value(IS_PAST_THE_IMPORT):
+            raise RuntimeError("a catch-up was lost, or went too far")
+        self.ledger.database.execute("TRUNCATE imported")
+
+    def prepared_transactions(self) -> None:
+        """Clients prepare their transactions, which may then outlast the server."""
+        self.ledger.prepares.set()
+        wait_until(self._prepared, "a prepared transaction")
+        time.sleep(self._random.uniform(0.1, 0.4))
+        self.ledger.prepares.clear()
+        # Ending the connections ends any PREPARE that is under way.
+        self._random.choice([self.kill, self.power_cut, self.clean_restart])()
+        for (name,) in self._prepared():
+            ending = self._random.choice(["COMMIT", "ROLLBACK"])
+            self.ledger.database.execute(sql.SQL(ending + " PREPARED {}").format(name))
+
+    def _prepared(self) -> list[tuple[str]]:
+        return self._primary.admin.rows("SELECT gid FROM pg_prepared_xacts")
+
     def stalled_standby(self) -> None:
         with faults.stalled_replication(self._primary):
             self._cancel_waiting_clients()
@@ -117,5 +156,5 @@ FAULTS: list[Callable[[Servers], None]] = [
     Servers.cancel, Servers.terminate, Servers.kill, Servers.kill_backend,
     Servers.immediate_shutdown, Servers.clean_restart, Servers.power_cut, Servers.clock_back,
     Servers.clock_forward, Servers.vacuum_full, Servers.dump, Servers.stalled_standby,
-    Servers.failover,
+    Servers.failover, Servers.restore, Servers.catch_up, Servers.prepared_transactions,
 ]

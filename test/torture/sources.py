@@ -14,12 +14,27 @@ SCHEMA = f"""
     CREATE SEQUENCE hourly;
     CREATE SEQUENCE control;
     CREATE TABLE invoice (series text, number bigint);
+    CREATE TABLE imported (
+        id idgen DEFAULT idgen_next('cls'), counted bigint DEFAULT idgen_incr('counter'),
+        flake bigint DEFAULT idgen_snowflake('js53'), stray boolean);
     DO $$ BEGIN
         FOR n IN 1..{SLOW_SEQUENCES} LOOP
             EXECUTE format('CREATE SEQUENCE %I START %s INCREMENT {SLOW_SEQUENCES}',
                            'slow_' || n, n);
         END LOOP;
     END $$"""
+
+IMPORT = """
+    INSERT INTO imported VALUES
+        (idgen_make(idgen_session(idgen_next('cls')) + 500, 0, 'cls'),
+         idgen_incr('counter') + 10000000,
+         idgen_snowflake_min(clock_timestamp() + '1 h', 'js53'), false),
+        ('zzzzzy000000cls', NULL, idgen_snowflake_min('2100-01-01', 'js53'), true)"""
+IS_PAST_THE_IMPORT = """
+    SELECT bool_and(CASE WHEN stray
+        THEN idgen_next('cls') < id AND idgen_snowflake('js53') < flake
+        ELSE idgen_next('cls') > id AND idgen_snowflake('js53') > flake
+             AND idgen_incr('counter') > counted END) FROM imported"""
 
 
 class Order(Enum):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bench.results import Findings
 from bench.rig import Rig
-from bench.sections import bulk, counters, growth, ids, leaves, rows, sustained
+from bench.sections import bulk, counters, growth, ids, leaves, rows, sustained, upkeep
 
 
 class Section(NamedTuple):
@@ -21,4 +21,5 @@ SECTIONS = {
     "leaves": Section("Index size after concurrent writers", leaves.measure),
     "growth": Section("Index builds and class queries", growth.measure),
     "sustained": Section("Sustained load", sustained.measure),
+    "upkeep": Section("Upkeep at ten times the size", upkeep.measure),
 }
