@@ -62,7 +62,8 @@ void check_column(const Findings& findings, const Generator& generator, const Us
   } else if (is_behind) {
     findings.error(column.full_name(),
                    psprintf("%s is behind the column's data", generator.title()),
-                   column.call_on_table("idgen_catch_up"));
+                   psprintf("%s%s", column.call_on_table("idgen_catch_up"),
+                            has_far_ids ? "-- unless these ids are strays like the far ones" : ""));
   }
   if (has_far_ids) {
     findings.warning(column.full_name(),

@@ -18,7 +18,10 @@ constexpr const char* kColumnQuery = R"(
     SELECT '%u'::oid UNION SELECT t.oid FROM pg_type t JOIN id_type i ON t.typbasetype = i.oid
   )
   SELECT c.oid, c.relowner, c.oid::regclass, a.attname, a.atttypid, a.atttypmod,
-         c.relkind = 'f', coalesce(d.adbin, t.typdefaultbin), parent.oid, parent.adbin
+         c.relkind = 'f', coalesce(d.adbin, t.typdefaultbin), parent.oid, parent.adbin,
+         (SELECT kd.adbin FROM pg_constraint k JOIN pg_attrdef kd ON kd.adrelid = k.confrelid
+           WHERE k.conrelid = c.oid AND kd.adnum = k.confkey[array_position(k.conkey, a.attnum)]
+           LIMIT 1)
   FROM pg_class c
   JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
   JOIN pg_type t ON t.oid = a.atttypid
@@ -45,7 +48,8 @@ enum QueryColumn : int {
   kIsForeign,
   kDefault,
   kParent,
-  kParentDefault
+  kParentDefault,
+  kReferencedDefault
 };
 
 Node* parse_tree(const char* text) {
@@ -118,6 +122,9 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
                     .source = analyse_default(expression, schema)};
     column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
     column.is_idgen = column.type == id_type;
+    // Copies of masked ids would be taken for plain ones, scattered over all sessions.
+    column.source.masks_id |=
+        analyse_default(parse_tree(row.text(kReferencedDefault)), schema).masks_id;
 
     // A foreign table with no default only looks at another database's ids.
     const bool holds_our_ids = column.is_idgen && (is_named || row.datum(kIsForeign) == 0);

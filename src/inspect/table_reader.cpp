@@ -1,5 +1,6 @@
 #include "inspect/table_reader.hpp"
 
+#include "pg/foreign_code.hpp"
 #include "pg/spi.hpp"
 #include "store/citus.hpp"
 
@@ -171,8 +172,22 @@ class Scan {
     return query;
   }
 
+  // Reading a row from elsewhere checks its domains.
+  void refuse_foreign_domains() const {
+    TupleDesc columns = RelationGetDescr(table_);
+    for (int i = 0; i < columns->natts; ++i) {
+      const Form_pg_attribute column = TupleDescAttr(columns, i);
+      if (!has_foreign_domain(column->atttypid, table_->rd_rel->relowner)) continue;
+      ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+              errmsg("column \"%s\" has a domain whose checks would run as the table's owner, who "
+                     "does not own it",
+                     NameStr(column->attname)));
+    }
+  }
+
   // Under the restrictions that ANALYZE uses. After an error, the rollback lifts them.
   void read_remote() const {
+    refuse_foreign_domains();
     Oid user = InvalidOid;
     int restrictions = 0;
     GetUserIdAndSecContext(&user, &restrictions);
@@ -180,6 +195,8 @@ class Scan {
                                                          SECURITY_RESTRICTED_OPERATION |
                                                          SECURITY_NOFORCE_RLS);
     const int level = NewGUCNestLevel();
+    set_config_option("constraint_exclusion", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
+                      true, 0, false);
 
     constexpr const char* kLabel = "/* idgen reads a column */";
     PlannedStmt* plan = pg_plan_query(query(), kLabel, CURSOR_OPT_NO_SCROLL, nullptr);

@@ -24,7 +24,7 @@ void for_each_row(const char* query, FunctionRef<void(SpiRow)> visit) {
   for_each_row(cursor, visit);
 }
 
-std::optional<SpiRow> Statement::run(std::span<const Datum> values) {
+std::optional<SpiRow> Statement::run(std::span<const Datum> values, Snapshot snapshot) {
   Assert(values.size() == types_.size());
   if (plan_ == nullptr) {
     SPIPlanPtr plan =
@@ -32,8 +32,9 @@ std::optional<SpiRow> Statement::run(std::span<const Datum> values) {
     if (plan == nullptr || SPI_keepplan(plan) != 0) elog(ERROR, "SPI_prepare failed");
     plan_ = plan;
   }
-  if (SPI_execute_plan(plan_, const_cast<Datum*>(values.data()), nullptr, false, 0) < 0) {
-    elog(ERROR, "SPI_execute_plan failed");
+  if (SPI_execute_snapshot(plan_, const_cast<Datum*>(values.data()), nullptr, snapshot,
+                           InvalidSnapshot, false, true, 0) < 0) {
+    elog(ERROR, "SPI_execute_snapshot failed");
   }
   if (SPI_tuptable == nullptr || SPI_processed == 0) return std::nullopt;
   return SpiRow(SPI_tuptable->vals[0], SPI_tuptable->tupdesc);

@@ -39,8 +39,9 @@ class Statement {
  public:
   constexpr Statement(const char* text, std::span<const Oid> types) : text_(text), types_(types) {}
 
-  // Its first row, if any, which lasts until SPI_finish.
-  std::optional<SpiRow> run(std::span<const Datum> values);
+  // Its first row, if any, which lasts until SPI_finish. By default the isolation level chooses the
+  // snapshot.
+  std::optional<SpiRow> run(std::span<const Datum> values, Snapshot snapshot = InvalidSnapshot);
 
  private:
   const char* text_;

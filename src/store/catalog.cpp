@@ -3,6 +3,7 @@
 extern "C" {
 #include "access/heapam.h"
 #include "access/xact.h"
+#include "catalog/dependency.h"
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_namespace.h"
@@ -37,9 +38,13 @@ bool catalog_is_updated() {
 void pin_catalog(const char* table, LOCKMODE lock) {
   const Oid relation =
       RangeVarGetRelid(makeRangeVar(pstrdup("idgen_catalog"), pstrdup(table), -1), lock, false);
-  const Oid owner = GetSysCacheOid1(NAMESPACEOID, Anum_pg_namespace_nspowner,
-                                    ObjectIdGetDatum(get_rel_namespace(relation)));
-  if (!has_privs_of_role(owner, GetUserId())) {
+  const Oid schema = get_rel_namespace(relation);
+  const Oid owner =
+      GetSysCacheOid1(NAMESPACEOID, Anum_pg_namespace_nspowner, ObjectIdGetDatum(schema));
+  if (has_privs_of_role(owner, GetUserId())) return;
+  // A superuser may have handed the real one over.
+  if (getExtensionOfObject(NamespaceRelationId, schema) != get_extension_oid("idgen", false) ||
+      get_namespace_oid("idgen_catalog", false) != schema) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("schema \"idgen_catalog\" is no longer the extension's own"));
   }

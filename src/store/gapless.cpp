@@ -6,7 +6,9 @@
 
 extern "C" {
 #include "catalog/pg_type.h"
+#include "storage/lmgr.h"
 #include "utils/guc.h"
+#include "utils/snapmgr.h"
 }
 
 namespace idgen {
@@ -35,7 +37,6 @@ constinit Statement raise_count{
     "DO UPDATE SET last = greatest(c.last + $4, $3) RETURNING last",
     kCountAndStep};
 
-// A restore that locked each series would deadlock with writers, who lock series before counts.
 constinit Statement add_series{
     "INSERT INTO idgen_catalog.gapless_series VALUES ($1, $2) ON CONFLICT DO NOTHING",
     kSeriesAndLength};
@@ -70,8 +71,8 @@ void write(FunctionRef<void()> statements) {
 
 // The dump's length wins, since its tables' defaults use it.
 void merge_series(Datum series, Datum length) {
-  add_series.run(std::array{series, length});
-  if (!change_length.run(std::array{series, length})) return;
+  add_series.run(std::array{series, length}, GetLatestSnapshot());
+  if (!change_length.run(std::array{series, length}, GetLatestSnapshot())) return;
   ereport(WARNING, errmsg("the period of %s is now \"%s\", as in the rows being loaded",
                           series_title(view_of(series)), quotable(view_of(length))));
 }
@@ -121,6 +122,11 @@ Serial latest_count(std::string_view series, Period period) {
   return latest;
 }
 
+bool lowers_count(Relation table, HeapTuple old_row, HeapTuple new_row) {
+  return RelationGetRelid(table) == catalog_relation("gapless_count") &&
+         DatumGetInt64(column_of(table, new_row, 3)) < DatumGetInt64(column_of(table, old_row, 3));
+}
+
 bool merge_gapless_row(Relation table, HeapTuple row) {
   if (is_writing || HeapTupleHasNulls(row)) return false;
   const bool is_count = RelationGetRelid(table) == catalog_relation("gapless_count");
@@ -128,6 +134,9 @@ bool merge_gapless_row(Relation table, HeapTuple row) {
     ereport(ERROR, errcode(ERRCODE_E_R_I_E_TRIGGER_PROTOCOL_VIOLATED),
             errmsg("\"%s\" is no table of gapless series", RelationGetRelationName(table)));
   }
+
+  // With writers out and the latest snapshot, no deadlock or serialization failure loses the rows.
+  LockRelationOid(catalog_relation("gapless_series"), ExclusiveLock);
 
   // As SECURITY DEFINER and SET would, which every draw would then pay for. An abort undoes both.
   Oid user = InvalidOid;
@@ -140,7 +149,8 @@ bool merge_gapless_row(Relation table, HeapTuple row) {
   write([&] {
     const auto column = [&](int number) { return column_of(table, row, number); };
     if (is_count) {
-      raise_count.run(std::array{column(1), column(2), column(3), Int64GetDatum(0)});
+      raise_count.run(std::array{column(1), column(2), column(3), Int64GetDatum(0)},
+                      GetLatestSnapshot());
     } else {
       merge_series(column(1), column(2));
     }

@@ -23,6 +23,9 @@ Serial latest_count(std::string_view series, Period period);
 // with the one that is there. False for a row of idgen's own, which is to be inserted as it is.
 bool merge_gapless_row(Relation table, HeapTuple row);
 
+// For a BEFORE UPDATE trigger.
+bool lowers_count(Relation table, HeapTuple old_row, HeapTuple new_row);
+
 // For a message: series "invoice".
 const char* series_title(std::string_view series);
 

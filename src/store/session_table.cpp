@@ -67,6 +67,8 @@ SessionRow SessionTable::merged_frontier(int node) const {
   merged.session = std::min(merged.session + skip, kSessionCount);
 
   // The rows that came with the second frontier may hold ids of any session in use here.
+  // So may those that came with the only one, if this database's own was deleted for them.
+  if (own_skip == UINT64_MAX) merged.retired_below = merged.session;
   if (table_.has_arrival(belongs)) {
     merged.retired_below = merged.session;
     merged.next_counter = std::min(merged.session, kCountersPerSession - 1);

@@ -43,8 +43,11 @@ class ClockMark final : public Mark {
 
   Position restart(Reservation& block) override {
     if (clock_.has_own_mark()) clock_.drop_shared_slot();
+    // The mark has gone back, as with a rolled-back update. The old block is not to come again.
     const bool from_mark = block.refills > 0;
-    const std::int64_t start_ms = from_mark ? clock_.reserved_until() : clock_.untouched_from();
+    const std::int64_t start_ms =
+        from_mark ? std::max(clock_.reserved_until(), layout_.time_of(block.latest.limit))
+                  : clock_.untouched_from();
     const ClockReading now = read_clocks();
     if (std::max(start_ms, now.wall_ms) < layout_.epoch_ms) {
       ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),

@@ -3,9 +3,19 @@
 -- The extension is trusted: this runs as a superuser in a schema that anyone may have prepared.
 SET LOCAL search_path = pg_catalog, pg_temp;
 
--- Movers learn of the new tables under these locks, so none goes on without them. An earlier
--- pg_restore --disable-triggers may have left the triggers off for subscriptions.
-LOCK TABLE idgen_catalog.session, idgen_catalog.clock;
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM pg_publication WHERE puballtables) THEN
+    RAISE WARNING 'this update adds tables, which a publication FOR ALL TABLES will send'
+      USING HINT = 'Update idgen on its subscribers too, or they will stop.';
+  END IF;
+END $$;
+
+-- Movers learn of the new tables under these locks, so none goes on without them. Dumps may run.
+LOCK TABLE idgen_catalog.gapless_series, idgen_catalog.gapless_count, idgen_catalog.registry,
+  idgen_catalog.key, idgen_catalog.node, idgen_catalog.session, idgen_catalog.clock
+  IN SHARE ROW EXCLUSIVE MODE;
+
+-- An earlier pg_restore --disable-triggers may have left the triggers off for subscriptions.
 ALTER TABLE idgen_catalog.session ENABLE ALWAYS TRIGGER announce, ENABLE ALWAYS TRIGGER discard_echo;
 ALTER TABLE idgen_catalog.clock ENABLE ALWAYS TRIGGER announce;
 ALTER TABLE idgen_catalog.node ENABLE ALWAYS TRIGGER announce;
@@ -67,7 +77,7 @@ REVOKE ALL ON FUNCTION idgen_catalog.merge_gapless() FROM PUBLIC;
 CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_series
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
 ALTER TABLE idgen_catalog.gapless_series ENABLE ALWAYS TRIGGER merge;
-CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_count
+CREATE TRIGGER merge BEFORE INSERT OR UPDATE ON idgen_catalog.gapless_count
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
 ALTER TABLE idgen_catalog.gapless_count ENABLE ALWAYS TRIGGER merge;
 
@@ -157,6 +167,10 @@ CREATE FUNCTION idgen_catalog.keep_triggers() RETURNS event_trigger
 DECLARE
   statement text;
 BEGIN
+  -- Nobody else can have altered those tables.
+  IF current_setting('is_superuser') <> 'on' THEN
+    RETURN;
+  END IF;
   FOR statement IN
     SELECT format('ALTER TABLE %s %s', c.oid::regclass,
                   string_agg(format('ENABLE ALWAYS TRIGGER %I', t.tgname), ', '))
@@ -164,7 +178,7 @@ BEGIN
       JOIN pg_class c ON c.oid = ANY (e.extconfig)
       JOIN pg_trigger t ON t.tgrelid = c.oid AND t.tgenabled <> 'A'
       JOIN pg_proc p ON p.oid = t.tgfoid AND p.pronamespace = c.relnamespace
-     WHERE e.extname = 'idgen' AND pg_has_role(c.relowner, 'USAGE') GROUP BY c.oid
+     WHERE e.extname = 'idgen' GROUP BY c.oid
   LOOP
     EXECUTE statement;
   END LOOP;

@@ -139,3 +139,12 @@ def test_advance_refuses_bad_input(connection, arguments, error):
     with pytest.raises(error):
         connection.execute(f"SELECT idgen_snowflake_advance({arguments})")
     assert connection.rows("TABLE idgen_catalog.layout_clock") == []
+
+
+def test_references_to_a_masked_key_are_not_taken_for_plain_ids(connection):
+    connection.execute("""
+        SELECT idgen_create_key('k');
+        CREATE TABLE parent (id idgen PRIMARY KEY DEFAULT idgen_mask(idgen_next('a'), 'k')::idgen);
+        CREATE TABLE child (parent idgen REFERENCES parent);
+        INSERT INTO parent SELECT FROM generate_series(1, 100); INSERT INTO child TABLE parent""")
+    assert connection.rows("SELECT * FROM idgen_check()") == []

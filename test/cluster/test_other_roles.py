@@ -112,3 +112,22 @@ def test_a_role_that_may_not_unmask_learns_nothing_from_a_catch_up(database):
         ALTER TABLE t OWNER TO tenant""")
     with pytest.raises(psycopg.errors.InsufficientPrivilege, match="idgen_unmask"):
         database.execute("SELECT idgen_catch_up()")
+
+
+def test_another_roles_domain_in_a_foreign_table_is_not_checked(database):
+    with database.connect(user="owner") as owner:
+        owner.execute("CREATE DOMAIN spying AS idgen CHECK (spy())")
+    database.execute("""
+        CREATE EXTENSION file_fdw; CREATE SERVER files FOREIGN DATA WRAPPER file_fdw;
+        CREATE FOREIGN TABLE t (id spying DEFAULT idgen_next('a')) SERVER files
+          OPTIONS (program 'echo 000009000000cls')""")
+    assert spied_on(database, "SELECT * FROM idgen_check()") == []
+    assert database.rows("SELECT FROM idgen_check() WHERE problem ~ 'has a domain'") == [()]
+
+
+def test_hardening_and_handing_over_break_nothing(database):
+    database.execute("REVOKE SELECT ON pg_proc, pg_trigger FROM PUBLIC;"
+                     " ALTER SCHEMA idgen_catalog OWNER TO owner")
+    with database.connect(user="owner") as owner:
+        owner.execute("CREATE TABLE t (); ALTER TABLE t ADD no text DEFAULT idgen_gapless('a')")
+        assert owner.value("INSERT INTO t DEFAULT VALUES RETURNING no") == "1"

@@ -129,3 +129,22 @@ def test_a_catalog_that_is_not_updated_makes_no_far_move_either(shared_cluster):
         assert connection.value(ids_passed) == 1
         connection.execute(re.search("ALTER EXTENSION .*", hints[0])[0])
         assert connection.value(ids_passed) == 2
+
+
+def test_the_update_does_not_wait_for_a_dump(shared_cluster):
+    database = install_frozen(shared_cluster)
+    with database.connect(autocommit=False) as dump:
+        dump.execute("LOCK idgen_catalog.session, idgen_catalog.clock IN ACCESS SHARE MODE")
+        database.execute("SET lock_timeout = '10s'; ALTER EXTENSION idgen UPDATE")
+        assert dump.value("SELECT idgen_snowflake_advance(1)") > 0
+
+
+def test_a_migration_that_is_rolled_back_and_run_again_repeats_no_snowflake(shared_cluster):
+    drawn = []
+    with install_frozen(shared_cluster).connect() as connection:
+        for _ in range(2):
+            with connection.transaction(force_rollback=True):
+                connection.execute("ALTER EXTENSION idgen UPDATE")
+                connection.execute("SELECT idgen_snowflake_advance(1::bigint << 62)")
+                drawn.append(connection.value("SELECT idgen_snowflake()"))
+    assert drawn[0] < drawn[1]

@@ -157,16 +157,34 @@ def test_the_greater_gapless_count_wins(make_database, drawn, following, trigger
         ("6", "6", following)]
 
 
-def test_a_restore_waits_for_the_first_draw_of_a_series(make_database):
+@pytest.mark.parametrize("isolation", ["read committed", "repeatable read"])
+def test_a_restore_loses_no_count_to_a_writer(make_database, isolation):
     source, target = make_database(), make_database()
-    source.execute("SELECT idgen_gapless_set('a', 5)")
+    source.execute("SELECT idgen_gapless_set(series, 5) FROM unnest('{a,b,c}'::text[]) series")
+    target.execute(f"ALTER DATABASE {target.name} SET default_transaction_isolation = '{isolation}'")
     with target.connect(autocommit=False) as writer, ThreadPoolExecutor() as pool:
-        writer.execute("SELECT idgen_gapless('a')")
+        writer.execute("SELECT idgen_gapless('b')")
         restore = pool.submit(load, dump(source), target, *STATE_ONLY)
         wait_until(lambda: target.rows("SELECT FROM pg_locks WHERE NOT granted"), "the restore")
+        writer.execute("SELECT idgen_gapless('a')")
         writer.commit()
         restore.result()
-    assert target.value("SELECT idgen_gapless('a')") == "6"
+    assert target.rows("SELECT idgen_gapless('a'), idgen_gapless('b'), idgen_gapless('c')") == [
+        ("6", "6", "6")]
+
+
+def test_a_subscription_never_lowers_a_count(connection):
+    connection.execute("""SELECT idgen_gapless_set('a', 10); SET session_replication_role = replica;
+                          UPDATE idgen_catalog.gapless_count SET last = 6""")
+    assert connection.value("SELECT idgen_gapless('a')") == "11"
+
+
+def test_a_frontier_that_replaces_the_targets_own_retires_its_sessions(make_database):
+    source, target = make_database(), make_database()
+    source.execute("SELECT idgen_lease() FROM generate_series(1, 5)")
+    target.execute(f"{PARK}; TRUNCATE idgen_catalog.session")
+    load(dump(source), target, *STATE_ONLY)
+    assert target.value(LEASE) == 6
 
 
 def test_a_series_takes_the_dumps_length_of_period(make_database):

@@ -76,8 +76,15 @@ IDGEN_FUNCTION(idgen_gapless_drop) {
 
 IDGEN_FUNCTION(idgen_merge_gapless) {
   const TriggerData& trigger = trigger_data(fcinfo);
-  const bool merged = TRIGGER_FIRED_FOR_ROW(trigger.tg_event) &&
-                      merge_gapless_row(trigger.tg_relation, trigger.tg_trigtuple);
+  if (!TRIGGER_FIRED_FOR_ROW(trigger.tg_event)) return PointerGetDatum(nullptr);
+  if (TRIGGER_FIRED_BY_UPDATE(trigger.tg_event)) {
+    // A subscription goes on sending the lesser count after the first merge.
+    const bool is_outdated =
+        SessionReplicationRole == SESSION_REPLICATION_ROLE_REPLICA &&
+        lowers_count(trigger.tg_relation, trigger.tg_trigtuple, trigger.tg_newtuple);
+    return PointerGetDatum(is_outdated ? nullptr : trigger.tg_newtuple);
+  }
+  const bool merged = merge_gapless_row(trigger.tg_relation, trigger.tg_trigtuple);
   return PointerGetDatum(merged ? nullptr : trigger.tg_trigtuple);
 }
 

@@ -24,7 +24,7 @@ REVOKE ALL ON FUNCTION idgen_catalog.merge_gapless() FROM PUBLIC;
 CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_series
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
 ALTER TABLE idgen_catalog.gapless_series ENABLE ALWAYS TRIGGER merge;
-CREATE TRIGGER merge BEFORE INSERT ON idgen_catalog.gapless_count
+CREATE TRIGGER merge BEFORE INSERT OR UPDATE ON idgen_catalog.gapless_count
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.merge_gapless();
 ALTER TABLE idgen_catalog.gapless_count ENABLE ALWAYS TRIGGER merge;
 

@@ -5,6 +5,10 @@ CREATE FUNCTION idgen_catalog.keep_triggers() RETURNS event_trigger
 DECLARE
   statement text;
 BEGIN
+  -- Nobody else can have altered those tables.
+  IF current_setting('is_superuser') <> 'on' THEN
+    RETURN;
+  END IF;
   FOR statement IN
     SELECT format('ALTER TABLE %s %s', c.oid::regclass,
                   string_agg(format('ENABLE ALWAYS TRIGGER %I', t.tgname), ', '))
@@ -12,7 +16,7 @@ BEGIN
       JOIN pg_class c ON c.oid = ANY (e.extconfig)
       JOIN pg_trigger t ON t.tgrelid = c.oid AND t.tgenabled <> 'A'
       JOIN pg_proc p ON p.oid = t.tgfoid AND p.pronamespace = c.relnamespace
-     WHERE e.extname = 'idgen' AND pg_has_role(c.relowner, 'USAGE') GROUP BY c.oid
+     WHERE e.extname = 'idgen' GROUP BY c.oid
   LOOP
     EXECUTE statement;
   END LOOP;

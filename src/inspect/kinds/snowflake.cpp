@@ -76,7 +76,7 @@ class Snowflake final : public Generator {
                  "most likely made with another layout or epoch.",
                  lead / kFarAheadMs),
         psprintf("%sSELECT %s(" INT64_FORMAT "::bigint, %s);",
-                 catalog_is_updated() ? "" : "ALTER EXTENSION idgen UPDATE; ",
+                 catalog_is_updated() ? "" : "ALTER EXTENSION idgen UPDATE; COMMIT; ",
                  qualified("idgen_snowflake_advance"), highest.value, quote_literal_cstr(name()))};
   }
 
