@@ -26,11 +26,14 @@ COPY typed (id) FROM stdin;
 \.
 SELECT * FROM typed;
 
--- Casts are for assignment, so nothing compares as text by accident
+-- Only the casts to idgen are implicit, so nothing compares as text by accident
 SELECT castsource::regtype, casttarget::regtype, castcontext FROM pg_cast
 WHERE 'idgen'::regtype IN (castsource, casttarget) AND castsource <> casttarget
 ORDER BY castsource::regtype::text, casttarget::regtype::text;
-SELECT id = '#####1#####0cls'::text FROM typed;
+SELECT id = '000001000000CLS'::text, id = ANY ('{000001000000cls}'::varchar[]),
+       id = '{"id": "000001000000cls"}'::jsonb ->> 'id', id < '00000z000000cls'::char(20) FROM typed;
+SELECT id FROM typed JOIN (VALUES ('000001000000cls')) v (text) ON id = text;
+SELECT id = 'junk'::text FROM typed;
 SELECT id LIKE '%cls' FROM typed;
 
 CREATE TABLE legacy (id char(15) PRIMARY KEY DEFAULT idgen_next('cls'), wide char(20),

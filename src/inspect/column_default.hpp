@@ -33,6 +33,11 @@ struct ColumnDefault {
   // The column holds what the only call returns, perhaps cast or under `mask`.
   bool is_plain = false;
   std::optional<Mask> mask;
+
+  // The class of every id that it gives, if there is one.
+  std::optional<ClassNumber> id_class() const {
+    return is_plain ? calls.begin()->id_class : std::nullopt;
+  }
 };
 
 ColumnDefault analyse_default(Node* expression, Oid extension_schema);

@@ -96,7 +96,7 @@ void check_database(const Findings& findings) {
                quote_literal_cstr(survey.numbering_statement())));
   if (catalog_is_updated()) add_rows_of(findings, "SELECT * FROM idgen_catalog.check_schema()");
   ListedKind::for_each([&](const GeneratorKind& kind) {
-    if (kind.check != nullptr) kind.check(findings);
+    if (kind.check != nullptr) kind.check(survey, findings);
   });
 
   for (const Generator* generator : survey.generators()) {

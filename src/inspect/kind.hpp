@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/function_ref.hpp"
+#include "core/id.hpp"
 #include "inspect/own_call.hpp"
 
 namespace idgen {
@@ -19,8 +20,9 @@ struct GeneratorCall {
   const GeneratorKind* kind = nullptr;
   const char* name = nullptr;  // the same for all calls of one generator
   Oid sequence = InvalidOid;
-  const char* format = nullptr;  // null if it is not a valid constant
-  const char* zone = nullptr;    // likewise
+  const char* format = nullptr;           // null if it is not a valid constant
+  const char* zone = nullptr;             // likewise
+  std::optional<ClassNumber> id_class{};  // empty likewise
 };
 
 enum class Values : std::uint8_t { kIds, kNumbers, kFormatted };
@@ -42,7 +44,7 @@ struct GeneratorKind {
   const Generator* (*make)(std::span<const Use> uses, const Survey& survey);
 
   // The findings that belong to no one generator, if there can be any.
-  void (*check)(const Findings& findings) = nullptr;
+  void (*check)(const Survey& survey, const Findings& findings) = nullptr;
 };
 
 // A static one enters its kind in the table as the library loads.

@@ -1,7 +1,7 @@
 #include "inspect/table_reader.hpp"
 
 #include "pg/foreign_code.hpp"
-#include "pg/spi.hpp"
+#include "pg/select_by_oid.hpp"
 #include "store/citus.hpp"
 
 extern "C" {
@@ -12,17 +12,13 @@ extern "C" {
 #include "catalog/pg_am.h"
 #include "catalog/pg_index.h"
 #include "catalog/pg_inherits.h"
-#include "nodes/makefuncs.h"
-#include "nodes/nodeFuncs.h"
-#include "parser/parse_relation.h"
-#include "tcop/pquery.h"
-#include "tcop/tcopprot.h"
 #include "utils/acl.h"
 #include "utils/datum.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/resowner.h"
+#include "utils/rls.h"
 #include "utils/snapmgr.h"
 #include "utils/typcache.h"
 }
@@ -30,28 +26,46 @@ extern "C" {
 namespace idgen {
 namespace {
 
-// One column of one locked table, without its descendants.
+using RowVisitor = FunctionRef<Wanted(TupleTableSlot* row)>;
+
+bool is_remote(Relation table) {
+  return table->rd_rel->relkind == RELKIND_FOREIGN_TABLE || is_citus_table(RelationGetRelid(table));
+}
+
+// One locked table by one of its columns, with the active snapshot.
 class Scan {
  public:
-  Scan(Relation table, AttrNumber column, const std::optional<Range>& range, ValueVisitor visit)
+  Scan(Relation table, AttrNumber column, const std::optional<Range>& range)
       : table_(table),
         column_(TupleDescAttr(RelationGetDescr(table), column - 1)),
         order_(lookup_type_cache(getBaseType(column_->atttypid), TYPECACHE_BTREE_OPFAMILY)),
-        range_(range),
-        visit_(visit) {}
+        range_(range) {}
 
-  void run() const {
-    PushActiveSnapshot(GetTransactionSnapshot());
-    if (table_->rd_rel->relkind == RELKIND_FOREIGN_TABLE ||
-        is_citus_table(RelationGetRelid(table_))) {
-      read_remote();
-    } else if (Relation index = range_ ? open_ordered_index() : nullptr) {
-      read_index(index);
+  // With no index, it visits the rows outside the range too.
+  void read_locally(RowVisitor visit) const {
+    TupleTableSlot* row = table_slot_create(table_, nullptr);
+    if (Relation index = range_ ? open_ordered_index() : nullptr) {
+      read_index(index, row, visit);
       index_close(index, AccessShareLock);
     } else {
-      read_all();
+      read_all(row, visit);
     }
-    PopActiveSnapshot();
+    ExecDropSingleTupleTableSlot(row);
+  }
+
+  void select(std::span<const AttrNumber> columns, RowSecurity security,
+              FunctionRef<void(SpiRow)> visit) const {
+    PallocVector<Comparison> conditions;
+    const auto add = [&](int strategy, Datum bound) {
+      conditions.push_back({column_->attnum, comparison(strategy), range_->type, bound});
+    };
+    if (range_ && range_->highest == range_->lowest) {
+      add(BTEqualStrategyNumber, range_->lowest);
+    } else if (range_) {
+      add(BTGreaterEqualStrategyNumber, range_->lowest);
+      if (range_->highest) add(BTLessEqualStrategyNumber, *range_->highest);
+    }
+    select_by_oid(table_, columns, {conditions.begin(), conditions.end()}, security, visit);
   }
 
  private:
@@ -84,23 +98,17 @@ class Scan {
     return nullptr;
   }
 
-  Wanted visit_row(TupleTableSlot* row) const {
-    CHECK_FOR_INTERRUPTS();
-    bool is_null = false;
-    const Datum value = slot_getattr(row, column_->attnum, &is_null);
-    return is_null ? Wanted{} : visit_(value);
-  }
-
-  void read_all() const {
-    TupleTableSlot* row = table_slot_create(table_, nullptr);
+  void read_all(TupleTableSlot* row, RowVisitor visit) const {
     TableScanDesc scan = table_beginscan(table_, GetActiveSnapshot(), 0, nullptr);
-    while (table_scan_getnextslot(scan, ForwardScanDirection, row)) visit_row(row);
+    while (table_scan_getnextslot(scan, ForwardScanDirection, row)) {
+      CHECK_FOR_INTERRUPTS();
+      visit(row);
+    }
     table_endscan(scan);
-    ExecDropSingleTupleTableSlot(row);
   }
 
   // From the highest value down.
-  void read_index(Relation index) const {
+  void read_index(Relation index, TupleTableSlot* row, RowVisitor visit) const {
     const int key_count = range_->highest ? 2 : 1;
     std::array<ScanKeyData, 2> keys{};
     IndexScanDesc scan = begin_index_scan(table_, index, GetActiveSnapshot(), key_count);
@@ -116,113 +124,77 @@ class Scan {
                                    ? ForwardScanDirection
                                    : BackwardScanDirection;
 
-    TupleTableSlot* row = table_slot_create(table_, nullptr);
     seek(range_->highest.value_or(0));
     while (index_getnext_slot(scan, down, row)) {
-      const Wanted wanted = visit_row(row);
+      CHECK_FOR_INTERRUPTS();
+      const Wanted wanted = visit(row);
       if (wanted.which == Wanted::kNone) break;
       if (wanted.which == Wanted::kUpTo) {
         seek(datumCopy(wanted.highest, get_typbyval(range_->type), get_typlen(range_->type)));
       }
     }
     index_endscan(scan);
-    ExecDropSingleTupleTableSlot(row);
-  }
-
-  Expr* condition(Node* value, int strategy, Datum bound) const {
-    auto* left = reinterpret_cast<Expr*>(value);
-    if (exprType(value) != order_->btree_opintype) {
-      left = reinterpret_cast<Expr*>(makeRelabelType(left, order_->btree_opintype, -1,
-                                                     column_->attcollation, COERCE_IMPLICIT_CAST));
-    }
-    const Oid type = range_->type;
-    Const* right = makeConst(type, -1, get_typcollation(type), get_typlen(type), bound, false,
-                             get_typbyval(type));
-    return make_opclause(comparison(strategy), BOOLOID, false, left, reinterpret_cast<Expr*>(right),
-                         InvalidOid, column_->attcollation);
-  }
-
-  // SELECT column FROM ONLY table WHERE column BETWEEN lowest AND highest
-  Query* query() const {
-    ParseState* parser = make_parsestate(nullptr);
-    ParseNamespaceItem* from =
-        addRangeTableEntryForRelation(parser, table_, AccessShareLock, nullptr, false, true);
-    addNSItemToQuery(parser, from, true, false, true);
-    char* name = pstrdup(NameStr(column_->attname));
-    const auto value = [&] { return scanNSItemForColumn(parser, from, 0, name, -1); };
-
-    List* conditions = NIL;
-    if (range_) {
-      conditions =
-          lappend(conditions, condition(value(), BTGreaterEqualStrategyNumber, range_->lowest));
-    }
-    if (range_ && range_->highest) {
-      conditions =
-          lappend(conditions, condition(value(), BTLessEqualStrategyNumber, *range_->highest));
-    }
-    Query* query = makeNode(Query);
-    query->commandType = CMD_SELECT;
-    query->canSetTag = true;
-    query->targetList =
-        lappend(NIL, makeTargetEntry(reinterpret_cast<Expr*>(value()), 1, name, false));
-    query->jointree = makeFromExpr(
-        parser->p_joinlist,
-        conditions == NIL ? nullptr : reinterpret_cast<Node*>(make_ands_explicit(conditions)));
-    take_range_table(query, parser);
-    return query;
-  }
-
-  // Reading a row from elsewhere checks its domains.
-  void refuse_foreign_domains() const {
-    TupleDesc columns = RelationGetDescr(table_);
-    for (int i = 0; i < columns->natts; ++i) {
-      const Form_pg_attribute column = TupleDescAttr(columns, i);
-      if (!has_foreign_domain(column->atttypid, table_->rd_rel->relowner)) continue;
-      ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-              errmsg("column \"%s\" has a domain whose checks would run as the table's owner, who "
-                     "does not own it",
-                     NameStr(column->attname)));
-    }
-  }
-
-  // Under the restrictions that ANALYZE uses. After an error, the rollback lifts them.
-  void read_remote() const {
-    refuse_foreign_domains();
-    Oid user = InvalidOid;
-    int restrictions = 0;
-    GetUserIdAndSecContext(&user, &restrictions);
-    SetUserIdAndSecContext(table_->rd_rel->relowner, restrictions | SECURITY_LOCAL_USERID_CHANGE |
-                                                         SECURITY_RESTRICTED_OPERATION |
-                                                         SECURITY_NOFORCE_RLS);
-    const int level = NewGUCNestLevel();
-    set_config_option("constraint_exclusion", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
-                      true, 0, false);
-
-    constexpr const char* kLabel = "/* idgen reads a column */";
-    PlannedStmt* plan = pg_plan_query(query(), kLabel, CURSOR_OPT_NO_SCROLL, nullptr);
-    Portal cursor = CreateNewPortal();
-    PortalDefineQuery(cursor, nullptr, kLabel, CMDTAG_SELECT, lappend(NIL, plan), nullptr);
-    PortalStart(cursor, nullptr, 0, GetActiveSnapshot());
-    for_each_row(cursor, [this](SpiRow row) {
-      if (const auto value = row.nullable(1)) visit_(*value);
-    });
-
-    AtEOXact_GUC(false, level);
-    SetUserIdAndSecContext(user, restrictions);
   }
 
   Relation table_;
   Form_pg_attribute column_;
   TypeCacheEntry* order_;
   const std::optional<Range>& range_;
-  ValueVisitor visit_;
 };
 
+// Reading a row from elsewhere checks its domains.
+void refuse_foreign_domains(Relation table) {
+  TupleDesc columns = RelationGetDescr(table);
+  for (int i = 0; i < columns->natts; ++i) {
+    const Form_pg_attribute column = TupleDescAttr(columns, i);
+    if (!has_foreign_domain(column->atttypid, table->rd_rel->relowner)) continue;
+    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+            errmsg("column \"%s\" has a domain whose checks would run as the table's owner, who "
+                   "does not own it",
+                   NameStr(column->attname)));
+  }
+}
+
+// Under the restrictions that ANALYZE uses. After an error, the rollback lifts them.
+void run_as_owner(Relation table, FunctionRef<void()> run) {
+  refuse_foreign_domains(table);
+  Oid user = InvalidOid;
+  int restrictions = 0;
+  GetUserIdAndSecContext(&user, &restrictions);
+  SetUserIdAndSecContext(table->rd_rel->relowner, restrictions | SECURITY_LOCAL_USERID_CHANGE |
+                                                      SECURITY_RESTRICTED_OPERATION |
+                                                      SECURITY_NOFORCE_RLS);
+  const int level = NewGUCNestLevel();
+  set_config_option("constraint_exclusion", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
+                    true, 0, false);
+  run();
+  AtEOXact_GUC(false, level);
+  SetUserIdAndSecContext(user, restrictions);
+}
+
+void read_values(Relation table, AttrNumber column, const std::optional<Range>& range,
+                 ValueVisitor visit) {
+  const Scan scan(table, column, range);
+  PushActiveSnapshot(GetTransactionSnapshot());
+  if (is_remote(table)) {
+    run_as_owner(table, [&] {
+      scan.select({&column, 1}, RowSecurity::kIgnored, [&](SpiRow row) {
+        if (const auto value = row.nullable(1)) visit(*value);
+      });
+    });
+  } else {
+    scan.read_locally([&](TupleTableSlot* row) {
+      const std::optional<Datum> value = column_in(table, row, column);
+      return value ? visit(*value) : Wanted{};
+    });
+  }
+  PopActiveSnapshot();
+}
+
 // InvalidAttrNumber if the table no longer has such a column.
-AttrNumber find_in(Relation table, const IdColumn& column) {
-  const AttrNumber number = get_attnum(RelationGetRelid(table), column.name);
-  const bool same =
-      number > 0 && getBaseType(get_atttype(RelationGetRelid(table), number)) == column.type;
+AttrNumber find_in(Relation table, const char* name, Oid type) {
+  const AttrNumber number = get_attnum(RelationGetRelid(table), name);
+  const bool same = number > 0 && getBaseType(get_atttype(RelationGetRelid(table), number)) == type;
   return same ? number : InvalidAttrNumber;
 }
 
@@ -233,13 +205,15 @@ bool has_readable_rows(Relation table) {
          (RelationIsPermanent(table) || !RecoveryInProgress());
 }
 
-void require_readable_by_owner(Relation table, AttrNumber number) {
-  const Oid oid = RelationGetRelid(table);
-  const Oid owner = table->rd_rel->relowner;
-  if (pg_class_aclcheck(oid, owner, ACL_SELECT) != ACLCHECK_OK &&
-      pg_attribute_aclcheck(oid, number, owner, ACL_SELECT) != ACLCHECK_OK) {
-    aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, RelationGetRelationName(table));
+PallocVector<AttrNumber> permitted_columns(Relation table) {
+  PallocVector<AttrNumber> columns;
+  for (AttrNumber number = 1; number <= RelationGetNumberOfAttributes(table); ++number) {
+    if (may_select_column(GetUserId(), RelationGetRelid(table), number) &&
+        !TupleDescAttr(RelationGetDescr(table), number - 1)->attisdropped) {
+      columns.push_back(number);
+    }
   }
+  return columns;
 }
 
 MemoryContext new_context(MemoryContext parent) {
@@ -248,11 +222,20 @@ MemoryContext new_context(MemoryContext parent) {
 
 }  // namespace
 
+bool may_select_column(Oid role, Oid table, AttrNumber column) {
+  bool is_missing = false;
+  return pg_class_aclcheck_ext(table, role, ACL_SELECT, &is_missing) == ACLCHECK_OK ||
+         pg_attribute_aclcheck_ext(table, column, role, ACL_SELECT, &is_missing) == ACLCHECK_OK;
+}
+
 void read_column(const IdColumn& column, const std::optional<Range>& range, ValueVisitor visit) {
   Relation root = try_relation_open(column.table, AccessShareLock);
   if (root == nullptr) return;
-  const AttrNumber root_number = find_in(root, column);
-  if (root_number != InvalidAttrNumber) require_readable_by_owner(root, root_number);
+  const AttrNumber root_number = find_in(root, column.name, column.type);
+  if (root_number != InvalidAttrNumber &&
+      !may_select_column(root->rd_rel->relowner, column.table, root_number)) {
+    aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, RelationGetRelationName(root));
+  }
   relation_close(root, NoLock);
   if (root_number == InvalidAttrNumber) return;
 
@@ -274,14 +257,65 @@ void read_column(const IdColumn& column, const std::optional<Range>& range, Valu
     MemoryContextSwitchTo(for_table);
     Relation table = try_relation_open(list_nth_oid(family, i), AccessShareLock);
     if (table == nullptr) continue;
-    const AttrNumber number = find_in(table, column);
+    const AttrNumber number = find_in(table, column.name, column.type);
     if (number != InvalidAttrNumber && has_readable_rows(table)) {
-      Scan(table, number, range, visit_and_forget).run();
+      read_values(table, number, range, visit_and_forget);
     }
     relation_close(table, AccessShareLock);
     MemoryContextReset(for_table);
   }
   MemoryContextSwitchTo(caller);
+}
+
+void read_rows(Relation table, Relation through, const Key& key,
+               FunctionRef<void(const Row&)> visit) {
+  const AttrNumber in_table = find_in(table, key.column, key.type);
+  const AttrNumber in_through = find_in(through, key.column, key.type);
+  if (in_table == InvalidAttrNumber || in_through == InvalidAttrNumber ||
+      !has_readable_rows(table)) {
+    return;
+  }
+  std::optional<PallocVector<AttrNumber>> permitted;
+  const auto columns = [&]() -> const PallocVector<AttrNumber>& {
+    if (!permitted) permitted = permitted_columns(through);
+    return *permitted;
+  };
+  const auto visit_with =
+      [&](FunctionRef<std::optional<Datum>(int place, const char* name)> value_of) {
+        Row row;
+        for (const AttrNumber number : columns()) {
+          const Form_pg_attribute column = TupleDescAttr(RelationGetDescr(through), number - 1);
+          const char* name = NameStr(column->attname);
+          row.push_back({name, column->atttypid, value_of(static_cast<int>(row.size()) + 1, name)});
+        }
+        visit(row);
+      };
+
+  // Policies are their table's code, so they run only where the row is.
+  const std::optional<Range> range{{key.type, key.value, key.value}};
+  const bool has_policies =
+      check_enable_rls(RelationGetRelid(through), InvalidOid, true) == RLS_ENABLED;
+  bool needs_query = is_remote(table);
+  if (!needs_query) {
+    Scan(table, in_table, range).read_locally([&](TupleTableSlot* row) -> Wanted {
+      const std::optional<Datum> stored = column_in(table, row, in_table);
+      if (!stored ||
+          !datumIsEqual(*stored, key.value, get_typbyval(key.type), get_typlen(key.type))) {
+        return {};
+      }
+      needs_query = has_policies;
+      if (has_policies) return {Wanted::kNone};
+      visit_with([&](int, const char* name) {
+        return column_in(table, row, get_attnum(RelationGetRelid(table), name));
+      });
+      return {};
+    });
+  }
+  if (!needs_query) return;
+  Scan(through, in_through, range)
+      .select({columns().begin(), columns().end()}, RowSecurity::kApplied, [&](SpiRow row) {
+        visit_with([&](int place, const char*) { return row.nullable(place); });
+      });
 }
 
 ErrorData* read_or_catch(FunctionRef<void()> read) {

@@ -1,11 +1,12 @@
 // The only code that reads users' tables.
 //
 // It knows a table by its OID, so no rename or replacement can lead it elsewhere. It reads local
-// tables and their indexes without the planner, so no user's code runs at all. Rows on another
-// server need a plan: that too is built from OIDs, and runs as the owner of that one table.
+// tables and their indexes without the planner, so no user's code runs. Only rows on another server
+// or under row security need a plan, and that too is built from OIDs.
 #pragma once
 
 #include "inspect/id_column.hpp"
+#include "pg/json_row.hpp"
 
 namespace idgen {
 
@@ -25,9 +26,22 @@ struct Wanted {
 // It is called in a memory context that is reset after each value.
 using ValueVisitor = FunctionRef<Wanted(Datum value)>;
 
-// Visits the values of the column in the table and its descendants, without row security. One that
-// is gone by now has none. Only inside read_or_catch.
+// Visits the values of the column in the table and its descendants, as each one's owner could and
+// without row security. One that is gone by now has none. Only inside read_or_catch.
 void read_column(const IdColumn& column, const std::optional<Range>& range, ValueVisitor visit);
+
+struct Key {
+  const char* column;
+  Oid type;
+  Datum value;
+};
+
+// Visits the rows of one locked table that have the key, as the caller would see them in a SELECT
+// from `through`: the table itself, or one of which it is a partition. Only inside read_or_catch.
+void read_rows(Relation table, Relation through, const Key& key,
+               FunctionRef<void(const Row&)> visit);
+
+bool may_select_column(Oid role, Oid table, AttrNumber column);
 
 // Runs `read` read-only, and then releases its locks. Returns the error, if there was one.
 ErrorData* read_or_catch(FunctionRef<void()> read);

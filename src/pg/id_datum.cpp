@@ -26,6 +26,17 @@ ClassNumber read_class(std::string_view text) {
   return *number;
 }
 
+void support_sorting(FunctionCallInfo fcinfo, int (*compare)(Datum, Datum, SortSupport),
+                     Datum (*abbreviate)(Datum, SortSupport)) {
+  auto* support = reinterpret_cast<SortSupport>(PG_GETARG_POINTER(0));
+  support->comparator = compare;
+  if (!support->abbreviate) return;
+  support->comparator = ssup_datum_unsigned_cmp;
+  support->abbrev_full_comparator = compare;
+  support->abbrev_converter = abbreviate;
+  support->abbrev_abort = [](int, SortSupport) { return false; };
+}
+
 const char* class_name(ClassNumber number) {
   const char* filled = pnstrdup(print_class(number).data(), kClassLength);
   return filled + std::strspn(filled, "#");

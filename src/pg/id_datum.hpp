@@ -18,11 +18,15 @@ inline Id id_of(Datum value) {
   return {load_big_endian(bytes), static_cast<ClassNumber>(bytes[8] << 8 | bytes[9])};
 }
 
-inline Datum id_datum(Id id) {
-  auto* bytes = static_cast<std::uint8_t*>(palloc(kStoredIdLength));
+inline void store_id(std::uint8_t* bytes, Id id) {
   store_big_endian(bytes, id.ordinal);
   bytes[8] = static_cast<std::uint8_t>(id.class_number >> 8);
   bytes[9] = static_cast<std::uint8_t>(id.class_number);
+}
+
+inline Datum id_datum(Id id) {
+  auto* bytes = static_cast<std::uint8_t*>(palloc(kStoredIdLength));
+  store_id(bytes, id);
   return PointerGetDatum(bytes);
 }
 
@@ -39,6 +43,10 @@ void report_malformed(std::string_view text, Problem problem, Node* context);
 // These raise an error for malformed text.
 Id read_id(std::string_view text);
 ClassNumber read_class(std::string_view text);
+
+// For a sort support function. Abbreviations compare as unsigned numbers.
+void support_sorting(FunctionCallInfo fcinfo, int (*compare)(Datum, Datum, SortSupport),
+                     Datum (*abbreviate)(Datum, SortSupport));
 
 // Without fill, in palloc'd memory.
 const char* class_name(ClassNumber number);

@@ -1,15 +1,35 @@
-// Stand-ins for functions that older servers lack.
+// What versions.hpp declares.
 #include "pg/server.hpp"
 
 extern "C" {
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_extension.h"
+#include "optimizer/optimizer.h"
+#include "rewrite/rewriteHandler.h"
 #include "utils/fmgroids.h"
 #include "utils/tuplestore.h"
 }
 
 namespace idgen {
+
+std::optional<Datum> column_in([[maybe_unused]] Relation table, TupleTableSlot* row,
+                               AttrNumber column) {
+  bool is_null = false;
+  Datum value = slot_getattr(row, column, &is_null);
+#if PG_VERSION_NUM >= 180000
+  if (TupleDescAttr(RelationGetDescr(table), column - 1)->attgenerated ==
+      ATTRIBUTE_GENERATED_VIRTUAL) {
+    ExprState* expression = ExecInitExpr(
+        expression_planner(reinterpret_cast<Expr*>(build_generation_expression(table, column))),
+        nullptr);
+    ExprContext* context = CreateStandaloneExprContext();
+    context->ecxt_scantuple = row;
+    value = ExecEvalExpr(expression, context, &is_null);
+  }
+#endif
+  return is_null ? std::nullopt : std::optional(value);
+}
 
 #if PG_VERSION_NUM < 160000
 Oid get_extension_schema(Oid extension) {

@@ -61,6 +61,9 @@ inline void take_range_table(Query* query, const ParseState* parser) {
 #endif
 }
 
+// Empty for NULL. From 18 a generated column may have to be computed, by built-in functions only.
+std::optional<Datum> column_in(Relation table, TupleTableSlot* row, AttrNumber column);
+
 // Converts to the server's type for a walker, which has no parameters before 16.
 struct Walker {
   bool (*function)(Node*, void*);

@@ -131,9 +131,10 @@ GRANT EXECUTE ON FUNCTION @extschema@.idgen_catch_up_plan(regclass)
 CREATE FUNCTION idgen_catalog.check_schema()
   RETURNS TABLE (severity text, object text, problem text, fix text)
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-WITH mask AS (
-  SELECT p.oid FROM pg_proc p JOIN pg_extension e ON e.extnamespace = p.pronamespace
-   WHERE e.extname = 'idgen' AND p.proname ~ '^idgen_(un)?mask'
+WITH RECURSIVE home AS (
+  SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
+), mask AS (
+  SELECT oid FROM pg_proc WHERE pronamespace IN (TABLE home) AND proname ~ '^idgen_(un)?mask'
 ), masking_check AS (
   SELECT c.oid, c.conname, c.conrelid <> 0 AS of_table,
          coalesce(nullif(c.conrelid, 0)::regclass::text, c.contypid::regtype::text) AS owner
@@ -141,7 +142,80 @@ WITH mask AS (
    WHERE c.contype = 'c' AND c.convalidated AND c.coninhcount = 0 AND c.oid IN (
      SELECT objid FROM pg_depend WHERE classid = 'pg_constraint'::regclass
         AND refclassid = 'pg_proc'::regclass AND refobjid IN (TABLE mask))
+), base_type (oid, base, modifier) AS (
+  SELECT oid, oid, -1 FROM pg_type
+   WHERE typname = 'idgen' AND typnamespace IN (TABLE home)
+      OR oid IN ('smallint'::regtype, 'integer'::regtype)
+  UNION ALL
+  SELECT t.oid, b.base, greatest(t.typtypmod, b.modifier)
+    FROM pg_type t JOIN base_type b ON b.oid = t.typbasetype
+), reference AS (
+  SELECT c.conrelid AS tbl, k.col, c.confrelid AS key_tbl, k.key_col,
+         a.attname, a.atttypid, a.atttypmod, a.attcollation
+    FROM pg_constraint c, unnest(c.conkey, c.confkey) k (col, key_col), pg_attribute a
+   WHERE c.contype = 'f' AND c.conparentid = 0 AND (a.attrelid, a.attnum) = (c.conrelid, k.col)
+), snowflake_column (tbl, col) AS (
+  SELECT a.attrelid, a.attnum FROM pg_proc p
+    JOIN pg_depend d ON (d.refclassid, d.refobjid) = ('pg_proc'::regclass, p.oid)
+    LEFT JOIN pg_attrdef def ON (d.classid, d.objid) = ('pg_attrdef'::regclass, def.oid)
+    JOIN LATERAL (
+      SELECT attrelid, attnum, atttypid FROM pg_attribute
+       WHERE (attrelid, attnum) = (def.adrelid, def.adnum)
+      UNION ALL
+      SELECT attrelid, attnum, atttypid FROM pg_attribute
+       WHERE d.classid = 'pg_type'::regclass AND atttypid = d.objid
+    ) a ON a.atttypid NOT IN (SELECT oid FROM base_type)
+   WHERE p.pronamespace IN (TABLE home) AND p.proname = 'idgen_snowflake'
+  UNION
+  SELECT r.tbl, r.col FROM reference r JOIN snowflake_column s ON (s.tbl, s.col) = (r.key_tbl, r.key_col)
 )
+SELECT 'error', format('%s.%I', r.tbl::regclass, r.attname),
+       format('the column has type %s, but references a key of type %s',
+              format_type(b.base, own), format_type(b.base, theirs)),
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE %s; -- or reference another table',
+              r.tbl::regclass, r.attname, format_type(b.base, theirs))
+  FROM reference r
+  JOIN pg_attribute k ON (k.attrelid, k.attnum) = (r.key_tbl, r.key_col)
+  JOIN base_type b ON b.oid = r.atttypid
+  JOIN base_type kb ON kb.oid = k.atttypid,
+       LATERAL (SELECT greatest(r.atttypmod, b.modifier) AS own,
+                       greatest(k.atttypmod, kb.modifier) AS theirs) class
+ WHERE own >= 0 AND theirs >= 0 AND own <> theirs
+UNION ALL
+SELECT 'warning', format('%s.%I', r.tbl::regclass, r.attname),
+       'the string column references an idgen key, whose rows PostgreSQL before 18 then cannot delete',
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE %s;', r.tbl::regclass, r.attname, kb.base::regtype)
+  FROM reference r
+  JOIN pg_attribute k ON (k.attrelid, k.attnum) = (r.key_tbl, r.key_col)
+  JOIN base_type kb ON kb.oid = k.atttypid
+ WHERE r.attcollation <> 0 AND current_setting('server_version_num')::integer < 180000
+UNION ALL
+SELECT DISTINCT 'error', format('%s.%I', r.tbl::regclass, r.attname),
+       'the column is too narrow for the snowflakes that it references',
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE bigint;', r.tbl::regclass, r.attname)
+  FROM reference r JOIN snowflake_column s USING (tbl, col) JOIN base_type b ON b.oid = r.atttypid
+ WHERE b.base IN ('smallint'::regtype, 'integer'::regtype)
+UNION ALL
+SELECT 'error', t.tgrelid::regclass::text,
+       format('idgen''s trigger %I does not always fire, so a restore or a subscription is unsafe',
+              t.tgname),
+       format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I; -- as a superuser', t.tgrelid::regclass, t.tgname)
+  FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid
+ WHERE p.pronamespace = 'idgen_catalog'::regnamespace AND t.tgenabled <> 'A'
+UNION ALL
+SELECT 'error', evtname, 'idgen''s event trigger does not always fire, so a restore is unsafe',
+       'ALTER EVENT TRIGGER idgen_keep_triggers ENABLE ALWAYS; -- as a superuser'
+  FROM pg_event_trigger WHERE evtname = 'idgen_keep_triggers' AND evtenabled <> 'A'
+UNION ALL
+SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server without WITHOUT OVERLAPS',
+       format('ALTER OPERATOR FAMILY %s.idgen_ops USING gist ADD FUNCTION 12 ("any", "any") '
+              'pg_catalog.gist_translate_cmptype_common(integer); -- as a superuser',
+              f.opfnamespace::regnamespace)
+  FROM pg_opfamily f JOIN pg_am m ON m.oid = f.opfmethod AND m.amname = 'gist'
+ WHERE f.opfnamespace IN (TABLE home) AND f.opfname = 'idgen_ops'
+   AND to_regproc('gist_translate_cmptype_common') IS NOT NULL
+   AND NOT EXISTS (SELECT FROM pg_amproc WHERE amprocfamily = f.oid AND amprocnum = 12)
+UNION ALL
 -- pg_dump adds a constraint that is NOT VALID after all data.
 SELECT 'warning', owner,
        format('constraint %I calls a mask, and a restore may load rows before the key', conname),
@@ -187,4 +261,221 @@ COMMENT ON FUNCTION idgen_catalog.keep_triggers() IS 'switches idgen''s own trig
 CREATE EVENT TRIGGER idgen_keep_triggers ON ddl_command_end WHEN TAG IN ('ALTER TABLE')
   EXECUTE FUNCTION idgen_catalog.keep_triggers();
 ALTER EVENT TRIGGER idgen_keep_triggers ENABLE ALWAYS;
+
+-- Views and defaults name the function, so nothing depends on these casts.
+DROP CAST (text AS @extschema@.idgen);
+CREATE CAST (text AS @extschema@.idgen)
+  WITH FUNCTION @extschema@.idgen_from_text(text) AS IMPLICIT;
+DROP CAST (varchar AS @extschema@.idgen);
+CREATE CAST (varchar AS @extschema@.idgen)
+  WITH FUNCTION @extschema@.idgen_from_text(text) AS IMPLICIT;
+DROP CAST (bpchar AS @extschema@.idgen);
+CREATE CAST (bpchar AS @extschema@.idgen)
+  WITH FUNCTION @extschema@.idgen_from_text(bpchar) AS IMPLICIT;
+
+CREATE FUNCTION @extschema@.idgen_try(id text) RETURNS @extschema@.idgen
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_try(text) IS 'the id, or NULL if the text is none';
+
+-- The planner puts the body in its place, and so uses the index and statistics of right(id, 3).
+CREATE FUNCTION @extschema@.idgen_is(id @extschema@.idgen, class text) RETURNS boolean
+  LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+  RETURN @extschema@.right(id, 3) = @extschema@.idgen_suffix(class);
+COMMENT ON FUNCTION @extschema@.idgen_is(@extschema@.idgen, text) IS
+  'whether an id has this class, however it is spelled';
+
+CREATE FUNCTION @extschema@.idgen_gist_consistent(internal, @extschema@.idgen, smallint, oid, internal)
+  RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_consistent(internal, @extschema@.idgen, smallint, oid, internal) IS
+  'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_union(internal, internal) RETURNS bytea
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_union(internal, internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_compress(internal) RETURNS internal
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_compress(internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_penalty(internal, internal, internal) RETURNS internal
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_penalty(internal, internal, internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_picksplit(internal, internal) RETURNS internal
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_picksplit(internal, internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_same(bytea, bytea, internal) RETURNS internal
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_same(bytea, bytea, internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_fetch(internal) RETURNS internal
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_fetch(internal) IS 'GiST support';
+
+CREATE FUNCTION @extschema@.idgen_gist_sortsupport(internal) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_gist_sortsupport(internal) IS 'GiST support';
+
+-- With the strategy numbers of PostgreSQL's own GiST classes, which 18 can translate.
+CREATE OPERATOR CLASS @extschema@.idgen_ops DEFAULT FOR TYPE @extschema@.idgen USING gist AS
+  OPERATOR 18 @extschema@.=,
+  OPERATOR 19 @extschema@.<>,
+  OPERATOR 20 @extschema@.<,
+  OPERATOR 21 @extschema@.<=,
+  OPERATOR 22 @extschema@.>,
+  OPERATOR 23 @extschema@.>=,
+  FUNCTION 1 @extschema@.idgen_gist_consistent(internal, @extschema@.idgen, smallint, oid, internal),
+  FUNCTION 2 @extschema@.idgen_gist_union(internal, internal),
+  FUNCTION 3 @extschema@.idgen_gist_compress(internal),
+  FUNCTION 5 @extschema@.idgen_gist_penalty(internal, internal, internal),
+  FUNCTION 6 @extschema@.idgen_gist_picksplit(internal, internal),
+  FUNCTION 7 @extschema@.idgen_gist_same(bytea, bytea, internal),
+  FUNCTION 9 @extschema@.idgen_gist_fetch(internal),
+  FUNCTION 11 @extschema@.idgen_gist_sortsupport(internal),
+  STORAGE bytea;
+
+-- For WITHOUT OVERLAPS. After pg_upgrade from an older server, idgen_check advises the same.
+DO $$ BEGIN
+  IF to_regproc('gist_translate_cmptype_common') IS NOT NULL THEN
+    EXECUTE format('ALTER OPERATOR FAMILY %s.idgen_ops USING gist ADD FUNCTION 12 ("any", "any") '
+                   'gist_translate_cmptype_common(integer)',
+                   (SELECT extnamespace::regnamespace FROM pg_extension WHERE extname = 'idgen'));
+  END IF;
+END $$;
+
+-- The order by class first. It shares = with idgen_ops, so a table that is partitioned by it can have
+-- a primary key on the id.
+CREATE FUNCTION @extschema@.idgen_class_lt(@extschema@.idgen, @extschema@.idgen) RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION @extschema@.idgen_class_lt(@extschema@.idgen, @extschema@.idgen) IS
+  'implementation of ~<~ operator';
+
+CREATE FUNCTION @extschema@.idgen_class_le(@extschema@.idgen, @extschema@.idgen) RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION @extschema@.idgen_class_le(@extschema@.idgen, @extschema@.idgen) IS
+  'implementation of ~<=~ operator';
+
+CREATE FUNCTION @extschema@.idgen_class_gt(@extschema@.idgen, @extschema@.idgen) RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION @extschema@.idgen_class_gt(@extschema@.idgen, @extschema@.idgen) IS
+  'implementation of ~>~ operator';
+
+CREATE FUNCTION @extschema@.idgen_class_ge(@extschema@.idgen, @extschema@.idgen) RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION @extschema@.idgen_class_ge(@extschema@.idgen, @extschema@.idgen) IS
+  'implementation of ~>=~ operator';
+
+CREATE OPERATOR @extschema@.~<~ (
+  LEFTARG = @extschema@.idgen, RIGHTARG = @extschema@.idgen, FUNCTION = @extschema@.idgen_class_lt,
+  COMMUTATOR = OPERATOR(@extschema@.~>~), NEGATOR = OPERATOR(@extschema@.~>=~),
+  RESTRICT = scalarltsel, JOIN = scalarltjoinsel);
+CREATE OPERATOR @extschema@.~<=~ (
+  LEFTARG = @extschema@.idgen, RIGHTARG = @extschema@.idgen, FUNCTION = @extschema@.idgen_class_le,
+  COMMUTATOR = OPERATOR(@extschema@.~>=~), NEGATOR = OPERATOR(@extschema@.~>~),
+  RESTRICT = scalarlesel, JOIN = scalarlejoinsel);
+CREATE OPERATOR @extschema@.~>~ (
+  LEFTARG = @extschema@.idgen, RIGHTARG = @extschema@.idgen, FUNCTION = @extschema@.idgen_class_gt,
+  COMMUTATOR = OPERATOR(@extschema@.~<~), NEGATOR = OPERATOR(@extschema@.~<=~),
+  RESTRICT = scalargtsel, JOIN = scalargtjoinsel);
+CREATE OPERATOR @extschema@.~>=~ (
+  LEFTARG = @extschema@.idgen, RIGHTARG = @extschema@.idgen, FUNCTION = @extschema@.idgen_class_ge,
+  COMMUTATOR = OPERATOR(@extschema@.~<=~), NEGATOR = OPERATOR(@extschema@.~<~),
+  RESTRICT = scalargesel, JOIN = scalargejoinsel);
+
+CREATE FUNCTION @extschema@.idgen_class_cmp(@extschema@.idgen, @extschema@.idgen) RETURNS integer
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE LEAKPROOF;
+COMMENT ON FUNCTION @extschema@.idgen_class_cmp(@extschema@.idgen, @extschema@.idgen) IS
+  'less, equal or greater, by class first';
+
+CREATE FUNCTION @extschema@.idgen_class_sortsupport(internal) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_class_sortsupport(internal) IS 'sort support';
+
+CREATE OPERATOR CLASS @extschema@.idgen_class_ops FOR TYPE @extschema@.idgen USING btree AS
+  OPERATOR 1 @extschema@.~<~,
+  OPERATOR 2 @extschema@.~<=~,
+  OPERATOR 3 @extschema@.=,
+  OPERATOR 4 @extschema@.~>=~,
+  OPERATOR 5 @extschema@.~>~,
+  FUNCTION 1 @extschema@.idgen_class_cmp(@extschema@.idgen, @extschema@.idgen),
+  FUNCTION 2 @extschema@.idgen_class_sortsupport(internal),
+  FUNCTION 4 btequalimage(oid);
+COMMENT ON OPERATOR CLASS @extschema@.idgen_class_ops USING btree IS 'partitions by class';
+
+CREATE FUNCTION @extschema@.idgen_create_class(parent regclass, class text, name name DEFAULT NULL)
+  RETURNS regclass
+  LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  -- Looked up, because the schema may have been renamed.
+  extension regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+  key name;
+  home regnamespace;
+  stem name;
+  own_name text;
+  suffix text;
+  lowest text;
+  next_lowest text;
+  holder regclass;
+BEGIN
+  IF parent IS NULL OR class IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'parent and class must not be null';
+  END IF;
+  SELECT a.attname, t.relnamespace, t.relname INTO key, home, stem
+    FROM pg_partitioned_table p
+    JOIN pg_class t ON t.oid = p.partrelid
+    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (p.partrelid, p.partattrs[0])
+    JOIN pg_opclass c ON c.oid = p.partclass[0]
+   WHERE p.partrelid = parent AND p.partnatts = 1 AND p.partstrat = 'r'
+     AND c.opcnamespace = extension AND c.opcname = 'idgen_class_ops';
+  IF NOT FOUND THEN
+    RAISE wrong_object_type USING MESSAGE = format('"%s" is not partitioned by class', parent),
+      HINT = 'Use PARTITION BY RANGE (id idgen_class_ops).';
+  END IF;
+
+  -- The last class has no upper neighbour.
+  EXECUTE format($query$
+      SELECT %1$s.idgen_class_name(n), %1$s.idgen_suffix($1), %1$s.idgen_make(0::int8, 0::int8, $1),
+             CASE WHEN n < 46655 THEN %1$s.idgen_make(0::int8, 0::int8, %1$s.idgen_class_name(n + 1)) END
+        FROM %1$s.idgen_class_number($1) n$query$, extension)
+    INTO class, suffix, lowest, next_lowest USING class;
+  own_name := coalesce(name::text, stem || '_' || class);
+  IF octet_length(own_name) > current_setting('max_identifier_length')::integer THEN
+    RAISE name_too_long USING MESSAGE = format('the name "%s" leaves no room for the class', stem),
+      HINT = 'Pass a name for the partition.';
+  ELSIF own_name = '' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the name of a partition must not be empty';
+  END IF;
+
+  -- The bounds prune lookups by id, and the CHECK prunes those by class.
+  BEGIN
+    EXECUTE format('CREATE TABLE %s.%I PARTITION OF %s (%I DEFAULT %s.idgen_next(%L::text), '
+                   'CHECK (%5$s.right(%4$I, 3) = %7$L)) FOR VALUES FROM (%L) TO (%s)',
+                   home, own_name, parent, key, extension, class, suffix, lowest,
+                   coalesce(quote_literal(next_lowest), 'MAXVALUE'));
+  EXCEPTION WHEN duplicate_table OR invalid_object_definition THEN
+    SELECT c.oid INTO holder FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
+     WHERE inhparent = parent
+       AND starts_with(pg_get_expr(c.relpartbound, 0), format('FOR VALUES FROM (%L)', lowest));
+    IF NOT FOUND THEN
+      RAISE;
+    END IF;
+    RAISE duplicate_object USING
+      MESSAGE = format('class "%s" of "%s" already has partition "%s"', class, parent, holder);
+  END;
+  RETURN format('%s.%I', home, own_name)::regclass;
+END $$;
+COMMENT ON FUNCTION @extschema@.idgen_create_class(regclass, text, name) IS
+  'makes the partition for one class in a table that is partitioned by idgen_class_ops';
+
+CREATE FUNCTION @extschema@.idgen_classes() RETURNS TABLE (class text, tbl regclass, col name)
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL RESTRICTED;
+COMMENT ON FUNCTION @extschema@.idgen_classes() IS
+  'each table whose primary key is one idgen column, with its class if that is known';
+
+CREATE FUNCTION @extschema@.idgen_find(id @extschema@.idgen) RETURNS TABLE (tbl regclass, data jsonb)
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE STRICT ROWS 1 COST 1000;
+COMMENT ON FUNCTION @extschema@.idgen_find(@extschema@.idgen) IS
+  'the row that has this key, in any table that the caller may read';
 

@@ -105,3 +105,7 @@ def test_idgen_as_the_distribution_column(make_citus):
 
     coordinator.execute("INSERT INTO item VALUES (idgen_make(70, 0, 'cls'))")
     assert coordinator.column("SELECT new_position FROM idgen_catch_up()") == [71]
+    assert coordinator.rows(f"SELECT data FROM idgen_find('{key}')") == [({"id": key, "n": 0},)]
+    assert "Task Count: 1" in "".join(coordinator.column(f"EXPLAIN {lookup}::text"))
+    ordered = coordinator.column("SELECT id FROM item JOIN item other USING (id) ORDER BY id")
+    assert len(ordered) == 1002 and ordered == sorted(ordered)

@@ -1,5 +1,6 @@
 """The recipes of docs/drivers.md, run with the real drivers."""
 
+import re
 import subprocess
 import sys
 from contextlib import closing
@@ -62,14 +63,12 @@ def test_recipe_prints_what_is_shown(heading, language, command, file, run):
     assert matches(block.shown, printed), printed
 
 
-def test_jdbc_needs_the_option_or_set_object(run, shop):
-    block = recipe("JDBC", "java")
-    # A threshold of -1 also makes the driver prepare at once and use binary where it can.
-    plain = block.code.replace("stringtype=unspecified", "prepareThreshold=-1")
-    other = plain.replace("setString(1, id)", "setObject(1, id, Types.OTHER)")
-    printed = run(JAVA, "Recipe.java", other)
-    assert matches(block.shown, printed), printed
-    assert "operator does not exist: idgen = character varying" in run(JAVA, "Recipe.java", plain)
+def test_jdbc_uses_the_index_with_set_string(run, shop):
+    shop.execute("INSERT INTO item SELECT idgen_make(9, n, 'a') FROM generate_series(1, 9999) n;"
+                 " ANALYZE item")
+    explaining = recipe("JDBC", "java").code.replace('"SELECT * FROM', '"EXPLAIN SELECT * FROM')
+    explaining = re.sub(r"println\(.*\)", "println(rows.getString(1))", explaining)
+    assert re.search(r"Index Cond: .*\(id = '", run(JAVA, "Recipe.java", explaining))
 
 
 MIGRATE_AND_USE = """

@@ -109,6 +109,29 @@ CASES = [
     case("masking check", """SELECT idgen_create_key('k');
          CREATE TABLE t (id bigint CHECK (idgen_mask_bigint(id, 'k') > 0))""",
          "warning", "calls a mask"),
+    case("class of default", "CREATE TABLE t (id idgen('cus') DEFAULT idgen_next('ord'))",
+         "error", "admits only"),
+    case("class of domain", """SELECT idgen_create_key('k'); CREATE DOMAIN d AS idgen('cus');
+         CREATE TABLE t (id d DEFAULT idgen_mask(idgen_next('ord'), 'k'))""", "error", "admits only"),
+    case("class of reference", """CREATE DOMAIN post_id AS idgen('pst');
+         CREATE TABLE post (id post_id PRIMARY KEY);
+         CREATE TABLE t (author idgen('per') REFERENCES post, fine idgen REFERENCES post)""",
+         "error", "references a key of type"),
+    case("narrow reference", """CREATE TABLE post (id bigint PRIMARY KEY DEFAULT idgen_snowflake());
+         CREATE TABLE t (post integer REFERENCES post)""", "error", "too narrow"),
+    case("narrow reference to a reference", """CREATE DOMAIN flake AS bigint DEFAULT idgen_snowflake();
+         CREATE TABLE post (id flake PRIMARY KEY) PARTITION BY HASH (id);
+         CREATE TABLE part PARTITION OF post FOR VALUES WITH (MODULUS 1, REMAINDER 0);
+         CREATE TABLE detail (id bigint PRIMARY KEY REFERENCES post);
+         CREATE TABLE t (detail smallint REFERENCES detail)""", "error", "too narrow"),
+    case("string reference", """CREATE TABLE post (id idgen PRIMARY KEY);
+         CREATE TABLE t (post char(15) REFERENCES post)""", "warning", "cannot delete"),
+    case("trigger", "ALTER TABLE idgen_catalog.lease ENABLE TRIGGER discard_echo",
+         "error", "does not always fire"),
+    case("event trigger", "ALTER EVENT TRIGGER idgen_keep_triggers DISABLE",
+         "error", "does not always fire"),
+    case("gist", """ALTER OPERATOR FAMILY idgen_ops USING gist DROP FUNCTION 12 ("any", "any")""",
+         "warning", "WITHOUT OVERLAPS"),
     case("two secrets", """SELECT idgen_create_key('k');
          INSERT INTO idgen_catalog.key VALUES ('k', 'sixteen bytes...')""",
          "error", "different secrets", goes=False),
@@ -129,6 +152,8 @@ def rows_of_t(database):
 
 @pytest.mark.parametrize("cause, severity, problem, goes, moves_sessions, before", CASES)
 def test_a_fix_does_no_harm(cluster, cause, severity, problem, goes, moves_sessions, before):
+    if problem == ("WITHOUT OVERLAPS" if cluster.version < 18 else "cannot delete"):
+        pytest.skip("this server has no such finding")
     database = cluster.create_database()
     cluster.clock.set(NOW)
     database.execute(BYSTANDERS)

@@ -7,6 +7,7 @@ from psycopg import errors
 
 from draws import GENERATORS, SEQUENCES, draw, increasing
 from harness import Cluster
+from object_store import STORE, check_store
 from pages import ROOT, blocks
 
 TABLE = f"""{SEQUENCES};
@@ -251,6 +252,8 @@ def test_pg_upgrade(make_cluster, bindir):
     with numbered.connect() as connection:
         connection.execute("SELECT idgen_set_node(3)")
         numbered_history = History(connection)
+    store = old.create_database()
+    store.execute(STORE.format(999) + "; CREATE INDEX ON comment USING gist (about)")
     old.stop()
     new.stop()
     result = new.run_as_server("pg_upgrade", "-b", old.bindir, "-B", new.bindir, "-d", old.data,
@@ -265,6 +268,13 @@ def test_pg_upgrade(make_cluster, bindir):
     with numbered.on(new).connect() as copy:
         check_refuses_until_numbered(copy, 3)
         numbered_history.check(copy)
+    with store.on(new).connect() as copy:
+        check_store(copy)
+        for fix in copy.column("SELECT fix FROM idgen_check()"):
+            assert old.version < 18 <= new.version
+            copy.execute(fix)
+        if new.version >= 18:
+            copy.execute("CREATE TABLE t (id idgen, at int4range, UNIQUE (id, at WITHOUT OVERLAPS))")
 
 
 def test_the_manuals_grants_let_a_backup_role_dump(make_cluster):

@@ -19,7 +19,8 @@ CALLS = [
         "idgen_is_valid": "''", "idgen_snowflake": "", "idgen_snowflake_parts": "1",
         "idgen_snowflake_time": "1", "idgen_snowflake_min": NOW, "idgen_uuid4": "",
         "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW,
-        "idgen_shard": "1", "idgen_shard_column": "'counter'"}),
+        "idgen_shard": "1", "idgen_shard_column": "'counter'", "idgen_is": f"{ID}, 'a'",
+        "idgen_try": "''", "idgen_classes": "", "idgen_find": ID}),
     (WATCHERS, {"idgen_check": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
@@ -40,10 +41,13 @@ SUPPORT = """
     idgen_to_text idgen_to_char idgen_from_text idgen_eq idgen_ne idgen_lt idgen_le idgen_gt
     idgen_ge idgen_cmp idgen_sortsupport idgen_hash idgen_hash_extended idgen_smaller idgen_larger
     idgen_modulo_hash idgen_int2_modulo_hash idgen_int4_modulo_hash idgen_int8_modulo_hash
-    idgen_uuid_modulo_hash
+    idgen_uuid_modulo_hash idgen_class_lt idgen_class_le idgen_class_gt idgen_class_ge
+    idgen_class_cmp idgen_class_sortsupport idgen_gist_consistent idgen_gist_union
+    idgen_gist_compress idgen_gist_penalty idgen_gist_picksplit idgen_gist_same idgen_gist_fetch
+    idgen_gist_sortsupport
 """.split()
-# They act with the caller's own rights: see test_shards.py.
-DDL = ["idgen_create_shards", "idgen_shard_ddl"]
+# They act with the caller's own rights: see test_shards.py and test_classes.py.
+DDL = ["idgen_create_shards", "idgen_shard_ddl", "idgen_create_class"]
 VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
 # In idgen_catalog, where only the owner can name them.
 TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",

@@ -102,3 +102,23 @@ def test_shards_on_two_servers(make_cluster):
     assert coordinator.rows("SELECT * FROM idgen_check()") == []
     coordinator.execute("INSERT INTO shop.item VALUES ('#10009#####0cls')")
     assert coordinator.column("SELECT new_position FROM idgen_catch_up()") == [36 ** 4 + 10]
+
+
+def test_the_order_by_class_changes_no_plan_of_a_foreign_table(make_database):
+    remote = make_database()
+    remote.execute("CREATE TABLE t (id idgen PRIMARY KEY)")
+    plans = []
+    for version in ("VERSION '1.0'", ""):
+        with make_database(extension=False).connect() as connection:
+            connection.execute(f"""
+                CREATE EXTENSION idgen {version}; CREATE EXTENSION postgres_fdw;
+                CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
+                  host '{remote.cluster.folder}', dbname '{remote.name}', extensions 'idgen');
+                CREATE USER MAPPING FOR postgres SERVER other OPTIONS (user 'postgres');
+                CREATE FOREIGN TABLE t (id idgen) SERVER other;
+                CREATE TABLE near (id idgen PRIMARY KEY); SET enable_hashjoin = off""")
+            plans.append([connection.column(f"EXPLAIN (VERBOSE, COSTS OFF) SELECT {query}")
+                          for query in ("* FROM t ORDER BY id", "* FROM t JOIN near USING (id)",
+                                        "* FROM t JOIN t u USING (id)", "DISTINCT id FROM t",
+                                        "* FROM near WHERE id IN (TABLE t)")])
+    assert plans[0] == plans[1] and "ORDER BY id" in str(plans[1])

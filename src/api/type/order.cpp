@@ -30,15 +30,9 @@ IDGEN_FUNCTION(idgen_smaller) { return PG_GETARG_DATUM(compare_arguments(fcinfo)
 IDGEN_FUNCTION(idgen_larger) { return PG_GETARG_DATUM(compare_arguments(fcinfo) >= 0 ? 0 : 1); }
 
 IDGEN_FUNCTION(idgen_sortsupport) {
-  auto* support = reinterpret_cast<SortSupport>(PG_GETARG_POINTER(0));
-  support->comparator = compare;
-  if (support->abbreviate) {
-    // Generated ids differ in their ordinals, so abbreviating always pays.
-    support->comparator = ssup_datum_unsigned_cmp;
-    support->abbrev_full_comparator = compare;
-    support->abbrev_converter = [](Datum id, SortSupport) -> Datum { return id_of(id).ordinal; };
-    support->abbrev_abort = [](int, SortSupport) { return false; };
-  }
+  // Generated ids differ in their ordinals, so abbreviating always pays.
+  support_sorting(fcinfo, compare,
+                  [](Datum id, SortSupport) -> Datum { return id_of(id).ordinal; });
   PG_RETURN_VOID();
 }
 

@@ -52,4 +52,10 @@ IDGEN_FUNCTION(idgen_is_valid) {
   PG_RETURN_BOOL(static_cast<bool>(parse_id(view_of(PG_GETARG_DATUM(0)))));
 }
 
+IDGEN_FUNCTION(idgen_try) {
+  const Result<Id> id = parse_id(view_of(PG_GETARG_DATUM(0)));
+  if (!id) PG_RETURN_NULL();
+  return id_datum(*id);
+}
+
 }  // namespace idgen

@@ -51,3 +51,14 @@ CREATE FUNCTION @extschema@.idgen_is_valid(id text) RETURNS boolean
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION @extschema@.idgen_is_valid(text) IS 'whether the text reads as an id';
 
+CREATE FUNCTION @extschema@.idgen_try(id text) RETURNS @extschema@.idgen
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_try(text) IS 'the id, or NULL if the text is none';
+
+-- The planner puts the body in its place, and so uses the index and statistics of right(id, 3).
+CREATE FUNCTION @extschema@.idgen_is(id @extschema@.idgen, class text) RETURNS boolean
+  LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
+  RETURN @extschema@.right(id, 3) = @extschema@.idgen_suffix(class);
+COMMENT ON FUNCTION @extschema@.idgen_is(@extschema@.idgen, text) IS
+  'whether an id has this class, however it is spelled';
+

@@ -70,17 +70,17 @@ CREATE FUNCTION @extschema@.idgen_from_text(bpchar) RETURNS @extschema@.idgen
   AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION @extschema@.idgen_from_text(bpchar) IS 'the cast from char';
 
--- None is implicit, so "=" never compares an id as text.
+-- Only those to idgen are implicit, so "=" never compares an id as text.
 CREATE CAST (@extschema@.idgen AS text)
   WITH FUNCTION @extschema@.idgen_to_text(@extschema@.idgen) AS ASSIGNMENT;
 CREATE CAST (text AS @extschema@.idgen)
-  WITH FUNCTION @extschema@.idgen_from_text(text) AS ASSIGNMENT;
+  WITH FUNCTION @extschema@.idgen_from_text(text) AS IMPLICIT;
 CREATE CAST (@extschema@.idgen AS varchar)
   WITH FUNCTION @extschema@.idgen_to_text(@extschema@.idgen) AS ASSIGNMENT;
 CREATE CAST (varchar AS @extschema@.idgen)
-  WITH FUNCTION @extschema@.idgen_from_text(text) AS ASSIGNMENT;
+  WITH FUNCTION @extschema@.idgen_from_text(text) AS IMPLICIT;
 CREATE CAST (@extschema@.idgen AS bpchar)
   WITH FUNCTION @extschema@.idgen_to_char(@extschema@.idgen) AS ASSIGNMENT;
 CREATE CAST (bpchar AS @extschema@.idgen)
-  WITH FUNCTION @extschema@.idgen_from_text(bpchar) AS ASSIGNMENT;
+  WITH FUNCTION @extschema@.idgen_from_text(bpchar) AS IMPLICIT;
 

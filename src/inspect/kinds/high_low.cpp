@@ -5,6 +5,7 @@
 #include "inspect/findings.hpp"
 #include "inspect/survey.hpp"
 #include "pg/extension.hpp"
+#include "pg/id_datum.hpp"
 #include "store/leases.hpp"
 #include "store/parked_sessions.hpp"
 
@@ -208,8 +209,36 @@ void check_leases(const Findings& findings) {
                             qualified("idgen_catch_up")));
 }
 
+void check_class(const IdColumn& column, const Findings& findings) {
+  const std::optional<ClassNumber> given = column.source.id_class();
+  if (!column.is_idgen || column.type_modifier < 0 || !given || given == column.type_modifier)
+    return;
+  const char* admitted = class_name(static_cast<ClassNumber>(column.type_modifier));
+  const char* id = psprintf("%s('%s'::text)", qualified("idgen_next"), admitted);
+  if (const std::optional<Mask>& mask = column.source.mask) {
+    id = psprintf("%s(%s, %s::text)", qualified("idgen_mask"), id, quote_literal_cstr(mask->key));
+  }
+  findings.error(column.full_name(),
+                 psprintf("the default gives class \"%s\", but the type admits only \"%s\"",
+                          class_name(*given), admitted),
+                 psprintf("ALTER TABLE %s ALTER COLUMN %s SET DEFAULT %s;", column.table_name,
+                          quote_identifier(column.name), id));
+}
+
+void check(const Survey& survey, const Findings& findings) {
+  check_leases(findings);
+  for (const IdColumn& column : survey.columns()) check_class(column, findings);
+}
+
 extern const GeneratorKind kHighLow;
 constexpr GeneratorCall kOnlyCall{&kHighLow, "idgen_next"};
+
+std::optional<GeneratorCall> identify(const OwnCall& call) {
+  GeneratorCall named = kOnlyCall;
+  const Result<ClassNumber> number = parse_class(call.value(0) ? call.string(0) : "");
+  if (number) named.id_class = *number;
+  return named;
+}
 
 // It is always listed, and any column of the type holds its ids.
 void add_other_uses(std::span<const IdColumn> columns, AddUse add) {
@@ -226,10 +255,10 @@ const GeneratorKind kHighLow{
     .rank = 10,
     .values = Values::kIds,
     .functions = {"idgen_next"},
-    .identify = [](const OwnCall&) { return std::optional(kOnlyCall); },
+    .identify = identify,
     .add_other_uses = add_other_uses,
     .make = make_generator<HighLow>,
-    .check = check_leases,
+    .check = check,
 };
 const ListedKind kListed(kHighLow);
 

@@ -132,7 +132,7 @@ class Snowflake final : public Generator {
   Layout layout_ = read_layout(name());
 };
 
-void check_shared_clock(const Findings& findings) {
+void check_shared_clock(const Survey& /*survey*/, const Findings& findings) {
   const std::int64_t mark = shared_clock_ms();
   const std::int64_t lead = mark - wall_ms();
   if (lead <= kUsualLeadMs) return;

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bench.results import Findings
 from bench.rig import Rig
-from bench.sections import bulk, counters, growth, ids, leaves, rows, sustained, upkeep
+from bench.sections import bulk, classes, counters, growth, ids, leaves, rows, sustained, upkeep
 
 
 class Section(NamedTuple):
@@ -20,6 +20,7 @@ SECTIONS = {
     "counters": Section("One number for each request", counters.measure),
     "leaves": Section("Index size after concurrent writers", leaves.measure),
     "growth": Section("Index builds and class queries", growth.measure),
+    "classes": Section("Lookups among many classes", classes.measure),
     "sustained": Section("Sustained load", sustained.measure),
     "upkeep": Section("Upkeep at ten times the size", upkeep.measure),
 }
