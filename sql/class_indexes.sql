@@ -53,11 +53,13 @@ FROM unnest('{by_gist,gist_grown}'::text[]) tbl, unnest('{<,<=,=,<>,>=,>}'::text
 -- With = in two families, ordinary tables keep their merge joins and their order
 CREATE TABLE keyed AS SELECT DISTINCT id FROM sample;
 ALTER TABLE keyed ADD PRIMARY KEY (id);
-VACUUM ANALYZE keyed;
+CREATE TABLE twin AS TABLE keyed;
+ALTER TABLE twin ADD PRIMARY KEY (id);
+VACUUM ANALYZE keyed, twin;
 SET enable_hashjoin = off;
 SET enable_nestloop = off;
 SELECT plan_has(query, 'Merge Join'), plan_has(query, 'Sort')
-FROM (VALUES ('SELECT * FROM keyed a JOIN keyed b USING (id) ORDER BY id')) v (query);
+FROM (VALUES ('SELECT * FROM keyed JOIN twin USING (id) ORDER BY id')) v (query);
 SELECT count(*) FROM keyed JOIN by_class USING (id);
 RESET enable_hashjoin;
 RESET enable_nestloop;
@@ -71,5 +73,5 @@ WITH added AS (INSERT INTO booking SELECT room, int4range(lower(during) + 5, upp
 SELECT count(*) FROM added;
 SELECT count(*) FROM booking;
 
-DROP TABLE by_class, class_grown, by_gist, gist_grown, keyed, booking;
+DROP TABLE by_class, class_grown, by_gist, gist_grown, keyed, twin, booking;
 DROP FUNCTION disagreements;

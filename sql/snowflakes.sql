@@ -39,7 +39,7 @@ SELECT outcomes($$
   idgen_snowflake(NULL)
   idgen_snowflake('flake')
   idgen_snowflake('')
-  idgen_snowflake('epoch=0 time=42 node=10 counter=12')
+  idgen_snowflake('epoch=0 time=43 node=10 counter=12')
   idgen_snowflake('time=41 node=10 counter=12')
   idgen_snowflake('epoch=0 time=41 node=10')
   idgen_snowflake('epoch=0 node=10 time=41 counter=12')
@@ -71,3 +71,30 @@ CREATE TABLE event_new PARTITION OF event FOR VALUES FROM (idgen_snowflake_min('
 INSERT INTO event VALUES (1050118621198921728), (DEFAULT) RETURNING tableoid::regclass;
 SELECT plan_has($$SELECT * FROM event WHERE id >= idgen_snowflake_min('2021-01-01')$$, 'event_old');
 DROP TABLE event;
+
+-- Ids for old rows, and layouts as their publishers write them
+SELECT outcomes($$
+  idgen_snowflake_make('2016-04-30 11:18:25.796', 32, 7, 'discord')
+  idgen_snowflake_make('2016-04-30 11:18:25.796', 32, 7, 'epoch=2015-01-01 01:00+01:00 time=42 node=10 counter=12')
+  idgen_snowflake_parts(idgen_snowflake_make('2026-02-03 04:05:06.789', 65535, 255, 'sonyflake2'), 'sonyflake2')
+  idgen_snowflake_time(idgen_snowflake_make('2026-02-03', 1, 1, 'sonyflake2'), 'sonyflake')
+  idgen_snowflake_make('2020-01-01 00:00:00.001', 1, 1, 'tsid')
+  idgen_snowflake_make('1970-01-01 00:00:01', 0, 65535, 'mastodon')
+  idgen_snowflake_make('2089-09-07', 0, 0, 'epoch=2020-01-01 time=42 node=10 counter=12')
+  idgen_snowflake_make('2000-01-01', 0, 0)
+  idgen_snowflake_make('2020-01-01', 1024, 0)
+  idgen_snowflake_make('2020-01-01', 0, -1)
+  idgen_snowflake_make(NULL, 0, 0)
+$$);
+
+-- An epoch in seconds keeps its ids, and is doubted once
+SELECT idgen_snowflake_min('2026-01-01', 'epoch=1401277473 time=41 node=10 counter=12');
+SELECT idgen_snowflake_min('2026-01-01', 'epoch=1401277473 time=41 node=10 counter=12');
+
+-- The hint of a layout that has run out leads above its ids, also if it was moved to its end
+\set short '''epoch=2020-01-01 time=40 node=1 counter=1'''
+SELECT idgen_snowflake_advance(4398046511100, :short);
+SELECT max(idgen_snowflake(:short)) AS last FROM generate_series(1, 1) \gset
+SELECT substring(outcome(format('idgen_snowflake(%L)', :short)) FROM 'SELECT .*;') \gexec
+SELECT idgen_snowflake('epoch=2020-01-01 time=61 node=1 counter=1') > :last;
+SELECT outcome($$idgen_snowflake('epoch=0 time=33 node=10 counter=20')$$);

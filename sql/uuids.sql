@@ -31,3 +31,14 @@ SELECT count(*) FILTER (WHERE v4_ones BETWEEN 4500 AND 5500),
        count(*) FILTER (WHERE v7_ones BETWEEN 4500 AND 5500 AND bit >= 80)
 FROM (SELECT bit, sum(get_bit(uuid_send(v4), bit)) v4_ones, sum(get_bit(uuid_send(v7), bit)) v7_ones
       FROM drawn, generate_series(0, 127) bit GROUP BY bit) bits;
+
+-- UUIDs for old rows are in the order of their times, and differ at the same time
+SELECT count(DISTINCT id), bool_and(idgen_uuid7_time(id) = date_trunc('milliseconds', at)),
+       array_agg(at ORDER BY id) = array_agg(at ORDER BY at)
+FROM (SELECT at, idgen_uuid7_at(at) AS id
+      FROM generate_series(0, 9999) n, LATERAL (SELECT timestamptz '1999-12-31 23:59:59.999Z' + n / 5 * interval '1 us') t (at)) made;
+SELECT outcomes($$
+  idgen_uuid7_at(NULL)
+  left(outcome($q$idgen_uuid7_at('1969-12-31')$q$), 5)
+  idgen_uuid7_at('infinity')
+$$);

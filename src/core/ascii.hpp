@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <string_view>
 
 namespace idgen::ascii {
@@ -35,6 +37,15 @@ constexpr bool starts_with_word(std::string_view text, std::string_view lower_wo
 
 constexpr bool is_word(std::string_view text, std::string_view lower_word) {
   return text.size() == lower_word.size() && starts_with_word(text, lower_word);
+}
+
+// Empty unless the text is all digits, and they fit.
+template <class Number>
+std::optional<Number> read_digits(std::string_view text) {
+  Number value = 0;
+  if (!std::ranges::all_of(text, is_digit)) return std::nullopt;
+  if (std::from_chars(text.begin(), text.end(), value).ec != std::errc{}) return std::nullopt;
+  return value;
 }
 
 // The 1-based place at which `part`, a view into `whole`, begins.

@@ -1,13 +1,12 @@
 #include "core/layout.hpp"
 
 #include <array>
-#include <charconv>
-#include <chrono>
 #include <cinttypes>
 #include <cstdio>
 #include <optional>
 
 #include "core/ascii.hpp"
+#include "core/iso_time.hpp"
 
 namespace idgen {
 namespace {
@@ -17,74 +16,43 @@ struct NamedLayout {
   Layout layout;
 };
 
-constexpr std::array<NamedLayout, 6> kNamedLayouts{{
+constexpr std::array<NamedLayout, 9> kNamedLayouts{{
     {"twitter", {1288834974657, 1, 41, 10, 12, false}},
     {"discord", {1420070400000, 1, 41, 10, 12, false}},
     {"instagram", {1314220021721, 1, 40, 13, 10, false}},
     {"pgedge", {1672531200000, 1, 41, 10, 12, false}},
     {"sonyflake", {1409529600000, 10, 39, 16, 8, true}},
+    {"sonyflake2", {1735689600000, 10, 39, 16, 8, true}},
+    {"tsid", {1577836800000, 1, 41, 10, 12, false}},
+    {"mastodon", {0, 1, 47, 0, 16, false}},
     {"js53", {1767225600000, 10, 38, 5, 10, false}},
 }};
 
 constexpr std::int64_t kLatestEpochMs = 253402300799999;  // the end of 9999
 constexpr std::int64_t kWidestInteger = 31;               // node and counter decode as integer
 
-std::optional<std::int64_t> read_number(std::string_view text) {
-  std::int64_t value = 0;
-  if (!std::ranges::all_of(text, ascii::is_digit)) return std::nullopt;
-  if (std::from_chars(text.begin(), text.end(), value).ec != std::errc{}) return std::nullopt;
-  return value;
-}
-
-// YYYY-MM-DD, optionally followed by Thh:mm:ss, .fff and Z.
-std::optional<std::int64_t> read_iso_date(std::string_view text) {
-  constexpr std::string_view kShape = "0000-00-00t00:00:00.000";
-  if (text.size() > 10 && ascii::lower(text.back()) == 'z') text.remove_suffix(1);
-  if (text.size() != 10 && text.size() != 16 && text.size() != 19 && text.size() != 23) {
-    return std::nullopt;
-  }
-  std::array<int, 7> parts{};
-  std::size_t part = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (kShape[i] == '0' ? !ascii::is_digit(text[i]) : ascii::lower(text[i]) != kShape[i]) {
-      return std::nullopt;
-    }
-    if (kShape[i] == '0') {
-      parts[part] = parts[part] * 10 + (text[i] - '0');
-    } else {
-      ++part;
-    }
-  }
-  namespace chrono = std::chrono;
-  const auto [year, month, day, hour, minute, second, milli] = parts;
-  const auto date = chrono::year{year} / month / day;
-  if (!date.ok() || hour > 23 || minute > 59 || second > 59) return std::nullopt;
-  return (chrono::sys_days{date}.time_since_epoch() + chrono::hours{hour} +
-          chrono::minutes{minute} + chrono::seconds{second} + chrono::milliseconds{milli})
-      .count();
-}
-
 class SpecParser {
  public:
   explicit SpecParser(std::string_view input) : input_(input), rest_(input) {}
 
   Result<Layout> run() {
-    for (skip(", \t\n\v\f\r"); !rest_.empty(); skip(", \t\n\v\f\r")) {
+    for (skip(kSeparators); !rest_.empty(); skip(kSeparators)) {
       if (const Problem problem = read_setting(); problem.cause != nullptr) return problem;
     }
     if (!values_[kEpoch]) return Problem{"no epoch"};
     if (values_[kTime].value_or(0) == 0) return Problem{"no time field"};
     if (values_[kCounter].value_or(0) == 0) return Problem{"no counter field"};
     const std::int64_t node_bits = values_[kNode].value_or(0);
-    if (*values_[kTime] + node_bits + *values_[kCounter] > 63) {
-      return Problem{"fields of more than 63 bits in all"};
-    }
+    const std::int64_t lower_bits = node_bits + *values_[kCounter];
+    if (*values_[kTime] + lower_bits > 64) return Problem{"fields of more than 64 bits in all"};
+    // The time's highest bit of 64 is the sign, at which the layout runs out.
+    const std::int64_t time_bits = std::min(*values_[kTime], 63 - lower_bits);
     if (node_bits > kWidestInteger || *values_[kCounter] > kWidestInteger) {
       return Problem{"a node or counter field of more than 31 bits"};
     }
     return Layout{*values_[kEpoch],
                   static_cast<std::int32_t>(values_[kTick].value_or(1)),
-                  static_cast<std::uint8_t>(*values_[kTime]),
+                  static_cast<std::uint8_t>(time_bits),
                   static_cast<std::uint8_t>(node_bits),
                   static_cast<std::uint8_t>(*values_[kCounter]),
                   node_lowest_ && node_bits > 0};
@@ -95,6 +63,7 @@ class SpecParser {
   static constexpr std::array<std::string_view, 5> kSettings{"epoch", "tick", "time", "node",
                                                              "counter"};
   static constexpr std::string_view kSpace = " \t\n\v\f\r";
+  static constexpr std::string_view kSeparators = ", \t\n\v\f\r";
 
   Problem at(std::string_view part, const char* cause) const {
     return {cause, ascii::position_in(input_, part)};
@@ -112,6 +81,19 @@ class SpecParser {
     return word;
   }
 
+  // A time may hold spaces and a comma, so it ends before the next setting's name.
+  std::string_view take_epoch() {
+    skip(kSpace);
+    std::string_view text = rest_;
+    if (const std::size_t sign = rest_.find('='); sign != std::string_view::npos) {
+      text = ascii::trim(ascii::slice(rest_, 0, sign));
+      text = ascii::slice(text, 0, text.find_last_of(kSeparators) + 1);
+    }
+    text = ascii::slice(text, 0, text.find_last_not_of(kSeparators) + 1);
+    rest_.remove_prefix(text.size());
+    return text;
+  }
+
   Problem read_setting() {
     const std::string_view name = take_word();
     const auto* found = std::ranges::find_if(
@@ -123,13 +105,13 @@ class SpecParser {
     rest_.remove_prefix(1);
     if (setting > kTime && !values_[kTime]) return at(name, "a field before the time field");
     if (setting == kNode) node_lowest_ = values_[kCounter].has_value();
-    return read_value(setting, take_word());
+    return read_value(setting, setting == kEpoch ? take_epoch() : take_word());
   }
 
   Problem read_value(Setting setting, std::string_view text) {
-    std::optional<std::int64_t> value = read_number(text);
+    std::optional<std::int64_t> value = ascii::read_digits<std::int64_t>(text);
     if (setting == kEpoch) {
-      if (!value) value = read_iso_date(text);
+      if (!value) value = read_iso_time(text);
       if (!value || *value < 0 || *value > kLatestEpochMs) {
         return at(text, "an epoch that is neither Unix milliseconds nor an ISO date from 1970 on");
       }

@@ -30,6 +30,18 @@ struct Layout {
 
   friend constexpr bool operator==(const Layout&, const Layout&) = default;
 
+  // As milliseconds it is early in 1970, and as seconds from 1973 to 2286.
+  constexpr bool has_epoch_like_seconds() const {
+    return epoch_ms >= 100'000'000 && epoch_ms < 10'000'000'000;
+  }
+
+  // With all the time bits that fit. Its ids go on from this one's.
+  constexpr Layout lengthened() const {
+    Layout longer = *this;
+    longer.time_bits = static_cast<std::uint8_t>(63 - node_bits - counter_bits);
+    return longer;
+  }
+
   constexpr std::uint64_t counter_mask() const { return (1ULL << counter_bits) - 1; }
   constexpr std::uint64_t node_mask() const { return (1ULL << node_bits) - 1; }
   constexpr int node_shift() const { return node_lowest ? 0 : counter_bits; }

@@ -1,14 +1,24 @@
+// Printing numbers, and reading them back.
 #include "core/serial_format.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
-#include <span>
 
 #include "core/ascii.hpp"
 
 namespace idgen {
 namespace {
+
+using MonthNames = std::array<std::string_view, 12>;
+constexpr MonthNames kMonthNames{"JAN", "FEB", "MAR", "APR", "MAY", "JUN",
+                                 "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"};
+constexpr MonthNames kRomanMonths{"I",   "II",   "III", "IV", "V",  "VI",
+                                  "VII", "VIII", "IX",  "X",  "XI", "XII"};
+constexpr std::size_t kWidestRoman = 4;
+
+const MonthNames& names_in(Style style) {
+  return style == Style::kRoman ? kRomanMonths : kMonthNames;
+}
 
 void print_digits(std::uint32_t value, char* out, std::size_t width) {
   while (width > 0) {
@@ -17,146 +27,68 @@ void print_digits(std::uint32_t value, char* out, std::size_t width) {
   }
 }
 
-std::optional<int> read_digits(std::string_view digits) {
-  int value = 0;
-  if (!std::ranges::all_of(digits, ascii::is_digit)) return std::nullopt;
-  if (std::from_chars(digits.begin(), digits.end(), value).ec != std::errc{}) return std::nullopt;
-  return value;
+std::optional<int> read_field(Style style, std::string_view text) {
+  if (style == Style::kDigits) return ascii::read_digits<int>(text);
+  const MonthNames& names = names_in(style);
+  const auto* found = std::ranges::find(names, text);
+  if (found == names.end()) return std::nullopt;
+  return static_cast<int>(found - names.begin()) + 1;
 }
 
-constexpr unsigned bit(PeriodLength length) { return 1U << static_cast<unsigned>(length); }
+char luhn_digit(std::string_view text) {
+  int sum = 0;
+  bool doubles = true;
+  for (std::size_t i = text.size(); i-- > 0;) {
+    if (!ascii::is_digit(text[i])) continue;
+    const int value = (text[i] - '0') * (doubles ? 2 : 1);
+    sum += value / 10 + value % 10;
+    doubles = !doubles;
+  }
+  return static_cast<char>('0' + (10 - sum % 10) % 10);
+}
 
 }  // namespace
 
-class SerialFormat::Parser {
- public:
-  explicit Parser(std::string_view input) : input_(input) {}
-
-  Result<SerialFormat> run() {
-    if (input_.size() > kMaxLength) return Problem{"more than 256 bytes"};
-    for (std::string_view rest = input_; !rest.empty();) {
-      if (const Problem problem = step(rest); problem.cause != nullptr) return problem;
-    }
-    if (format_.counter_width_ == 0) return Problem{"no counter, such as {0000}"};
-    const unsigned needed = (bit(format_.period_length_) << 1) - bit(PeriodLength::kYear);
-    const unsigned missing = needed & ~lengths_seen_;
-    if ((missing & bit(PeriodLength::kDay)) != 0)
-      return Problem{"an hour with no day, which repeats"};
-    if ((missing & bit(PeriodLength::kMonth)) != 0)
-      return Problem{"a day with no month, which repeats"};
-    if (missing != 0) return Problem{"a month with no year, which repeats"};
-    return format_;
-  }
-
- private:
-  struct Token {
-    std::string_view word;
-    Unit unit;
-  };
-  static constexpr std::array<Token, 5> kDateTokens{{{"yyyy", Unit::kYear},
-                                                     {"yy", Unit::kShortYear},
-                                                     {"mm", Unit::kMonth},
-                                                     {"dd", Unit::kDay},
-                                                     {"hh24", Unit::kHour}}};
-
-  Problem at(std::string_view part, const char* cause) const {
-    return {cause, ascii::position_in(input_, part)};
-  }
-
-  // Consumes one character or one field.
-  Problem step(std::string_view& rest) {
-    const bool escaped = rest.starts_with("{{") || rest.starts_with("}}");
-    if (escaped || (rest.front() != '{' && rest.front() != '}')) {
-      add_literal(rest.front());
-      rest.remove_prefix(escaped ? 2 : 1);
-      return {};
-    }
-    if (rest.front() == '}') return at(rest, "a closing brace that closes nothing");
-    const std::size_t close = rest.find_first_of("{}", 1);
-    if (close == std::string_view::npos || rest[close] == '{') {
-      return at(rest, "a brace that is never closed");
-    }
-    const std::string_view field = ascii::trim(ascii::slice(rest, 1, close - 1));
-    rest.remove_prefix(close + 1);
-    return add_field(field);
-  }
-
-  Problem add_field(std::string_view field) {
-    if (field.empty()) return at(field, "an empty field");
-    if (ascii::is_word(field, "node")) {
-      add_unit(Unit::kNode);
-      return {};
-    }
-    if (field.find_first_not_of('0') != std::string_view::npos) return add_date(field);
-    if (format_.counter_width_ != 0) return at(field, "a second counter");
-    format_.counter_offset_ = format_.text_length_;
-    format_.counter_width_ = field.size();
-    return {};
-  }
-
-  Problem add_date(std::string_view field) {
-    unsigned seen = 0;
-    for (std::string_view rest = field; !rest.empty();) {
-      if (!ascii::is_letter(rest.front()) && !ascii::is_digit(rest.front())) {
-        add_literal(rest.front());
-        rest.remove_prefix(1);
-        continue;
-      }
-      const auto* token = std::ranges::find_if(
-          kDateTokens, [rest](const Token& t) { return ascii::starts_with_word(rest, t.word); });
-      if (token == kDateTokens.end()) return at(rest, "an unknown field");
-      const PeriodLength length = length_of_unit(token->unit);
-      // Catches {yyyyMMddHH24mm}, whose author means minutes.
-      if ((seen & bit(length)) != 0) return at(rest, "the same part of the date twice in a field");
-      seen |= bit(length);
-      add_unit(token->unit);
-      format_.period_length_ = std::max(format_.period_length_, length);
-      rest.remove_prefix(token->word.size());
-    }
-    if (seen == 0) return at(field, "an unknown field");
-    lengths_seen_ |= seen;
-    return {};
-  }
-
-  // Nothing prints longer than it is written, so the buffers cannot overflow.
-  void add_literal(char c) { format_.text_[format_.text_length_++] = c; }
-
-  void add_unit(Unit unit) {
-    format_.fields_[format_.field_count_++] = {unit,
-                                               static_cast<std::uint8_t>(format_.text_length_)};
-    format_.text_length_ += width_of(unit);
-  }
-
-  std::string_view input_;
-  SerialFormat format_;
-  unsigned lengths_seen_ = 0;
-};
-
-Result<SerialFormat> SerialFormat::parse(std::string_view text) { return Parser(text).run(); }
-
-std::size_t SerialFormat::width_of(Unit unit) {
-  return unit == Unit::kYear || unit == Unit::kNode ? 4 : 2;
-}
-
-PeriodLength SerialFormat::length_of_unit(Unit unit) {
-  constexpr std::array kLengths{PeriodLength::kYear, PeriodLength::kYear, PeriodLength::kMonth,
-                                PeriodLength::kDay,  PeriodLength::kHour, PeriodLength::kNone};
-  return kLengths[static_cast<std::size_t>(unit)];
-}
-
 bool SerialFormat::omits_century() const {
-  return period_length_ != PeriodLength::kNone &&
-         std::ranges::none_of(std::span(fields_).first(field_count_),
-                              [](Field field) { return field.unit == Unit::kYear; });
+  return period_length() != PeriodLength::kNone && std::ranges::none_of(fields(), [](Field field) {
+           return field.kind.is_year() && field.kind.width == 4;
+         });
 }
 
-void SerialFormat::set_period(Period period, int node) {
-  const LocalHour at = start_of(period);
-  const std::array values{at.year, at.year, at.month, at.day, at.hour, node};
-  for (const Field field : std::span(fields_).first(field_count_)) {
-    print_digits(static_cast<std::uint32_t>(values[static_cast<std::size_t>(field.unit)]),
-                 &text_[field.offset], width_of(field.unit));
+bool SerialFormat::prints_only_digits() const {
+  return std::ranges::all_of(std::span(literals_).first(literal_count_), ascii::is_digit) &&
+         std::ranges::all_of(fields(), [](Field f) { return f.kind.style == Style::kDigits; });
+}
+
+std::size_t SerialFormat::longest_length(std::int64_t count) const {
+  std::size_t length = literal_count_ + counter_length(count) - counter_width_;
+  for (const Field field : fields()) length += field.kind.width;
+  return length;
+}
+
+void SerialFormat::set_date(LocalHour at, int node) {
+  char* out = text_.data();
+  std::size_t copied = 0;
+  const auto copy_literals = [&](std::size_t end) {
+    out = std::copy(literals_.data() + copied, literals_.data() + end, out);
+    copied = end;
+  };
+  for (Field& field : std::span(fields_).first(field_count_)) {
+    copy_literals(field.literal_offset);
+    field.text_offset = static_cast<std::uint8_t>(out - text_.data());
+    const auto [part, width, style] = field.kind;
+    if (part == Part::kCount) {
+      counter_offset_ = field.text_offset;
+    } else if (style != Style::kDigits) {
+      out = std::ranges::copy(names_in(style)[static_cast<std::size_t>(at.month - 1)], out).out;
+    } else {
+      const int value = part > Part::kHour ? node : value_of(part, at, calendar_);
+      print_digits(static_cast<std::uint32_t>(value), out, width);
+      out += width;
+    }
   }
+  copy_literals(literal_count_);
+  text_length_ = static_cast<std::size_t>(out - text_.data());
 }
 
 std::size_t SerialFormat::counter_length(std::int64_t count) const {
@@ -175,47 +107,104 @@ void SerialFormat::print(std::int64_t count, char* out) const {
   print_digits(static_cast<std::uint32_t>(count), out + counter_offset_, width);
   std::memcpy(out + counter_offset_ + width, text_.data() + counter_offset_,
               text_length_ - counter_offset_);
+  if (parts_.has(Part::kCheckDigit)) add_check_digits(width, out);
 }
 
-std::optional<Serial> SerialFormat::read(std::string_view text, int node, int latest_year) const {
-  if (text.size() < text_length_ + counter_width_) return std::nullopt;
-  const std::size_t width = text.size() - text_length_;
-  const auto count = read_digits(ascii::slice(text, counter_offset_, width));
-  if (!count || *count >= kCountsPerPeriod || width != counter_length(*count)) return std::nullopt;
+void SerialFormat::add_check_digits(std::size_t count_width, char* out) const {
+  for (const Field field : fields()) {
+    if (field.kind.part != Part::kCheckDigit) continue;
+    const std::size_t place =
+        field.text_offset + (field.text_offset >= counter_offset_ ? count_width : 0);
+    out[place] = luhn_digit({out, place});
+  }
+}
 
-  std::array<int, 6> values{-1, 0, 1, 1, 0, 0};
-  for (const Field field : std::span(fields_).first(field_count_)) {
-    const std::size_t offset = field.offset + (field.offset >= counter_offset_ ? width : 0);
-    const auto value = read_digits(ascii::slice(text, offset, width_of(field.unit)));
+// Of a field that stands twice, the last counts.
+std::optional<PartValues> SerialFormat::read_parts(std::string_view text, std::size_t roman_width,
+                                                   int latest_year) const {
+  const auto width_of = [roman_width](FieldKind kind) -> std::size_t {
+    return kind.style == Style::kRoman ? roman_width : kind.width;
+  };
+  std::size_t shortest = literal_count_;
+  for (const Field field : fields()) shortest += width_of(field.kind);
+  if (text.size() < shortest) return std::nullopt;
+
+  PartValues values;
+  std::optional<int> whole_year;
+  std::size_t taken = 0;
+  for (const Field field : fields()) {
+    const std::size_t width =
+        width_of(field.kind) + (field.kind.part == Part::kCount ? text.size() - shortest : 0);
+    const auto value =
+        read_field(field.kind.style, ascii::slice(text, field.literal_offset + taken, width));
     if (!value) return std::nullopt;
-    values[static_cast<std::size_t>(field.unit)] = *value;
+    values[field.kind.part] = value;
+    if (field.kind.is_year() && width == 4) whole_year = value;
+    taken += width;
   }
-  const auto [year, short_year, month, day, hour, printed_node] = values;
-  const LocalHour at{year >= 0 ? year : latest_year - (latest_year - short_year) % 100, month, day,
-                     hour};
-  if (period_length_ != PeriodLength::kNone && !exists(at)) return std::nullopt;
 
-  // Printing it again checks the literals, the node, and fields that stand twice.
-  const Serial serial{period_of(at, period_length_), *count};
-  SerialFormat dated = *this;
-  dated.set_period(serial.period, node);
-  const std::string_view expected(dated.text_.data(), text_length_);
-  if (!text.starts_with(ascii::slice(expected, 0, counter_offset_)) ||
-      !text.ends_with(ascii::slice(expected, counter_offset_))) {
-    return std::nullopt;
+  // The years of one date are at most two apart.
+  for (const Part part : {Part::kYear, Part::kIsoYear, Part::kFiscalYear, Part::kNextFiscalYear}) {
+    std::optional<int>& year = values[part];
+    if (!year) continue;
+    const int latest = whole_year ? *whole_year + 2 : latest_year;
+    year = latest - (latest + 100 - *year % 100) % 100;
+    whole_year = whole_year.value_or(*year);
   }
-  return serial;
+  return values;
+}
+
+std::optional<DatedSerial> SerialFormat::read(std::string_view text, ReadingContext context) const {
+  if (text.size() > kMaxPrinted) return std::nullopt;
+  const bool has_roman =
+      std::ranges::any_of(fields(), [](Field field) { return field.kind.style == Style::kRoman; });
+  for (std::size_t roman_width = has_roman ? kWidestRoman : 1; roman_width > 0; --roman_width) {
+    const std::optional<PartValues> values = read_parts(text, roman_width, context.latest_year);
+    const std::optional<LocalHour> at = values ? values->find_date(calendar_) : std::nullopt;
+    if (!at) continue;
+    const int count = (*values)[Part::kCount].value_or(0);
+    if (count > kLastCount) continue;
+
+    // Printing it again checks the literals, the node, check digits, and fields that stand twice.
+    SerialFormat dated = *this;
+    dated.set_date(*at, context.node.value_or((*values)[Part::kNode].value_or(0)));
+    std::array<char, kMaxPrinted> again;
+    dated.print(count, again.data());
+    if (text == std::string_view(again.data(), dated.printed_length(count))) {
+      return DatedSerial{{calendar_.period_of(*at), count}, *at};
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<DatedSerial> SerialFormat::read_unpadded(std::string_view digits,
+                                                       ReadingContext context) const {
+  const std::size_t longest = longest_length(kLastCount);
+  if (digits.size() > longest) return std::nullopt;
+  std::array<char, kMaxPrinted> padded;
+  padded.fill('0');
+  digits.copy(padded.end() - digits.size(), digits.size());
+  for (std::size_t size = std::max(digits.size(), longest_length(0)); size <= longest; ++size) {
+    if (const auto serial = read({padded.end() - size, size}, context)) return serial;
+  }
+  return std::nullopt;
 }
 
 std::string_view SerialFormat::sorting_prefix() const {
-  auto finest = PeriodLength::kNone;
-  for (const Field field : std::span(fields_).first(field_count_)) {
-    if (field.offset >= counter_offset_) break;
-    const PeriodLength length = length_of_unit(field.unit);
-    if (static_cast<int>(length) > static_cast<int>(finest) + 1) return {};
-    finest = std::max(finest, length);
+  constexpr std::array kCoarseToFine{Part::kYear, Part::kMonth, Part::kDay, Part::kHour};
+  // The hours of a business day do not go up.
+  const std::ptrdiff_t rising = calendar_.day_starts_minute == 0 ? 4 : 3;
+  std::ptrdiff_t next = 0;
+  for (const Field field : fields()) {
+    if (field.kind.part == Part::kNode) continue;
+    const std::ptrdiff_t rank =
+        std::ranges::find(kCoarseToFine, field.kind.part) - kCoarseToFine.begin();
+    if (rank > next || rank >= rising || field.kind.style != Style::kDigits) {
+      return {text_.data(), field.text_offset};
+    }
+    next = std::max(next, rank + 1);
   }
-  return {text_.data(), counter_offset_};
+  return {};
 }
 
 }  // namespace idgen

@@ -35,6 +35,7 @@ void find_ids_to_pass(const Generator& generator, const Use& use, PallocVector<H
             errmsg("could not read column %s: %s", use.column->full_name(), reading.error->message),
             errdetail("A table is read with its owner's privileges."));
   }
+  if (reading.found.empty()) generator.warn_if_nothing_is_its_own(use);
   bool warned = false;
   for (const Highest& highest : reading.found) {
     const Verdict verdict = generator.judge(highest);
@@ -67,7 +68,9 @@ PallocVector<Step> plan_catch_up(const Survey& survey) {
     }
     // Of equal ids, the first column's is named.
     std::sort(behind.begin(), behind.end(), [](const Highest& left, const Highest& right) {
-      return left.value != right.value ? left.value > right.value : left.use < right.use;
+      if (left.value != right.value) return left.value > right.value;
+      if (left.use != right.use || left.part == nullptr) return left.use < right.use;
+      return std::strcmp(left.part, right.part) < 0;
     });
     generator->plan({behind.begin(), behind.end()}, steps);
     behind.release();

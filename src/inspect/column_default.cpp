@@ -1,7 +1,10 @@
 #include "inspect/column_default.hpp"
 
+#include "pg/number_type.hpp"
+
 extern "C" {
 #include "nodes/nodeFuncs.h"
+#include "rewrite/rewriteHandler.h"
 }
 
 namespace idgen {
@@ -43,10 +46,26 @@ std::optional<Mask> mask_in(const OwnCall& call) {
     const auto digits = call.value(2) ? std::optional(DatumGetInt32(*call.value(2))) : std::nullopt;
     return Mask{Values::kNumbers, call.string(1), digits, call.string(3)};
   }
+  if (call.is("idgen_mask_code") && call.value(1) && call.value(3)) {
+    const int length = DatumGetInt32(call.value(2).value_or(0));
+    if (length < kShortestCode || length > kLongestCode) return std::nullopt;
+    return Mask{Values::kNumbers, call.string(1), std::nullopt, call.string(3), length};
+  }
   return std::nullopt;
 }
 
 }  // namespace
+
+bool has_value_by_default(Relation table, AttrNumber column) {
+  if (TupleDescAttr(RelationGetDescr(table), column - 1)->attidentity != '\0') return true;
+  Node* expression = build_column_default(table, column);
+  if (expression == nullptr) return false;
+  expression = without_casts(expression);
+  if (!IsA(expression, Const)) return true;
+  const Const* value = castNode(Const, expression);
+  return !value->constisnull &&
+         (!is_string_type(value->consttype) || length_in_bytes(value->constvalue) > 0);
+}
 
 ColumnDefault analyse_default(Node* expression, Oid extension_schema) {
   Walk walk{extension_schema, {}};

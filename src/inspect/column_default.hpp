@@ -1,6 +1,7 @@
 // Finds the calls of generators in a column's default, without running any of it.
 #pragma once
 
+#include "core/code.hpp"
 #include "inspect/kind.hpp"
 #include "pg/palloc_vector.hpp"
 
@@ -11,14 +12,16 @@ constexpr std::int64_t largest_with_digits(int digits) {
   return digits <= 0 ? 0 : largest_with_digits(digits - 1) * 10 + 9;
 }
 
-// The arguments of idgen_mask or idgen_mask_bigint that follow the id.
+// The arguments of idgen_mask, idgen_mask_bigint or idgen_mask_code that follow the id.
 struct Mask {
   Values values;
   const char* key;
   std::optional<int> digits;
-  const char* tweak;
+  const char* tweak;  // or a code's prefix
+  int code_length = 0;
 
   std::int64_t largest_number() const {
+    if (code_length > 0) return largest_in_code(code_length);
     return digits.value_or(0) > 0 ? largest_with_digits(*digits) : PG_INT64_MAX;
   }
 };
@@ -39,6 +42,9 @@ struct ColumnDefault {
     return is_plain ? calls.begin()->id_class : std::nullopt;
   }
 };
+
+// Whether a new row gets more than NULL or '' in the column, unless it brings a value.
+bool has_value_by_default(Relation table, AttrNumber column);
 
 ColumnDefault analyse_default(Node* expression, Oid extension_schema);
 

@@ -4,6 +4,7 @@
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
 #include "pg/masks.hpp"
+#include "pg/number_type.hpp"
 #include "store/keys.hpp"
 
 extern "C" {
@@ -23,12 +24,6 @@ void require_unmasking(const IdColumn& column, const char* function, std::span<c
   }
 }
 
-std::string_view text_in(const IdColumn& column, Datum value) {
-  std::string_view text = view_of(value);
-  while (column.type == BPCHAROID && text.ends_with(' ')) text.remove_suffix(1);
-  return text;
-}
-
 Datum numeric_datum(std::int64_t value) { return NumericGetDatum(int64_to_numeric(value)); }
 
 std::optional<std::int64_t> number_in(const IdColumn& column, Datum value) {
@@ -43,11 +38,24 @@ std::optional<std::int64_t> number_in(const IdColumn& column, Datum value) {
     }
     return DatumGetInt64(DirectFunctionCall1(numeric_int8, value));
   }
-  const std::string_view text = text_in(column, value);
+  DigitBuffer unused;
+  const std::string_view text = number_text(column.type, value, unused);
   std::int64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc{} || end != text.end()) return std::nullopt;
   return number;
+}
+
+std::optional<std::int64_t> unmasked_number_in(const IdColumn& column, Datum value) {
+  const std::optional<Mask>& mask = column.source.mask;
+  if (mask && mask->code_length > 0) {
+    return unmask_code(cipher_named(mask->key), view_of(value), mask->code_length, mask->tweak);
+  }
+  const std::optional<std::int64_t> number = number_in(column, value);
+  if (!number || !mask) return number;
+  if (*number < 0 || *number > mask->largest_number()) return std::nullopt;
+  return mask_bigint(Ff1Direction::kDecrypt, cipher_named(mask->key), *number, mask->digits,
+                     mask->tweak);
 }
 
 std::optional<Id> id_in(const IdColumn& column, Datum value) {
@@ -69,8 +77,10 @@ void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t hi
                     NumberSearch see) {
   const std::optional<Mask>& mask = column.source.mask;
   if (mask) {
-    require_unmasking(column, "idgen_unmask_bigint",
-                      std::array<Oid, 4>{INT8OID, TEXTOID, INT4OID, TEXTOID});
+    const bool is_code = mask->code_length > 0;
+    require_unmasking(
+        column, is_code ? "idgen_unmask_code" : "idgen_unmask_bigint",
+        std::array<Oid, 4>{is_code ? Oid{TEXTOID} : INT8OID, TEXTOID, INT4OID, TEXTOID});
   }
   const bool is_numeric = column.type == NUMERICOID;
   const auto to_datum = [is_numeric](std::int64_t number) {
@@ -82,12 +92,7 @@ void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t hi
   }
 
   read_column(column, range, [&](Datum value) -> Wanted {
-    std::optional<std::int64_t> number = number_in(column, value);
-    if (number && mask) {
-      if (*number < 0 || *number > mask->largest_number()) return {};
-      number = mask_bigint(Ff1Direction::kDecrypt, cipher_named(mask->key), *number, mask->digits,
-                           mask->tweak);
-    }
+    const std::optional<std::int64_t> number = unmasked_number_in(column, value);
     if (!number || *number < lowest || *number > highest) return {};
     return wanted_after(*number, see(*number), to_datum);
   });
@@ -106,28 +111,6 @@ void search_ids(const IdColumn& column, std::uint64_t lowest, std::uint64_t high
     if (id && is_masked) id = mask_id(Ff1Direction::kDecrypt, cipher_named(mask->key), *id);
     if (!id || id->ordinal < lowest || id->ordinal > highest) return {};
     return wanted_after(id->ordinal, see(*id), last_id);
-  });
-}
-
-void read_texts(const IdColumn& column, std::string_view lowest, std::size_t width,
-                FunctionRef<void(std::string_view)> visit) {
-  std::optional<Range> range;
-  if (column.is_text() && !lowest.empty()) {
-    range = {column.type == VARCHAROID ? TEXTOID : column.type, text_datum(lowest), std::nullopt};
-  }
-  Oid print = InvalidOid;
-  bool is_varlena = false;
-  getTypeOutputInfo(column.type, &print, &is_varlena);
-
-  read_column(column, range, [&](Datum value) -> Wanted {
-    if (column.is_text()) {
-      visit(text_in(column, value));
-    } else {
-      const char* digits = OidOutputFunctionCall(print, value);
-      const int missing = static_cast<int>(width - std::min(width, std::strlen(digits)));
-      visit(missing == 0 ? digits : psprintf("%0*d%s", missing, 0, digits));
-    }
-    return {};
   });
 }
 

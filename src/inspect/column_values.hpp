@@ -18,9 +18,4 @@ void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t hi
 // The bounds and the search's result are ordinals.
 void search_ids(const IdColumn& column, std::uint64_t lowest, std::uint64_t highest, IdSearch see);
 
-// Visits at least the texts that sort from `lowest` on. A number gets back the zeros that fill it
-// to `width`. The visitor's memory context is reset after each.
-void read_texts(const IdColumn& column, std::string_view lowest, std::size_t width,
-                FunctionRef<void(std::string_view)> visit);
-
 }  // namespace idgen

@@ -42,7 +42,8 @@ struct Defect {
 struct Highest {
   const Use* use;
   const char* printed;
-  std::int64_t value;  // in the generator's own terms, and in its order
+  std::int64_t value;          // in the generator's own terms, and in its order
+  const char* part = nullptr;  // the name of what is to move, if a generator stands for several
 };
 
 // Where a generator stands to such an id.
@@ -98,6 +99,9 @@ class Generator {
 
   // Through column_values.hpp. May leave out what the generator has already passed.
   virtual void find_highest(const Use& use, PallocVector<Highest>& found) const = 0;
+
+  // For a column in which find_highest has found nothing.
+  virtual void warn_if_nothing_is_its_own(const Use& /*use*/) const {}
 
   // Reads the generator afresh, so that ids drawn during find_highest raise no alarm.
   virtual Verdict judge(const Highest& highest) const = 0;

@@ -2,8 +2,15 @@
 #pragma once
 
 #include "inspect/column_default.hpp"
+#include "store/numbering.hpp"
 
 namespace idgen {
+
+// A column that is read along with another.
+struct Companion {
+  const char* name;
+  Oid type;  // under any domains
+};
 
 struct IdColumn {
   Oid table = InvalidOid;
@@ -13,7 +20,12 @@ struct IdColumn {
   Oid type = InvalidOid;  // under any domains
   std::int32_t type_modifier = -1;
   bool is_idgen = false;
-  ColumnDefault source;
+  ColumnDefault source{};
+
+  // For a numbered column, whose companions are its per columns.
+  const Numbering* numbering = nullptr;
+  PallocVector<Companion> companions{};
+  bool has_value_by_default = false;
 
   const char* full_name() const { return psprintf("%s.%s", table_name, quote_identifier(name)); }
 
@@ -31,6 +43,9 @@ struct IdColumn {
   const char* widening_statement() const;
   const char* call_on_table(const char* function) const;
 };
+
+// The table is locked, and the numbering outlives the result.
+IdColumn numbered_id_column(Oid table, const Numbering& numbering);
 
 // The columns of one table and its descendants, or of all tables. A column that a child inherits
 // is left to its parent, whose scan includes it.

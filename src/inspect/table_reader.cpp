@@ -102,7 +102,7 @@ class Scan {
     TableScanDesc scan = table_beginscan(table_, GetActiveSnapshot(), 0, nullptr);
     while (table_scan_getnextslot(scan, ForwardScanDirection, row)) {
       CHECK_FOR_INTERRUPTS();
-      visit(row);
+      if (visit(row).which == Wanted::kNone && !range_) break;
     }
     table_endscan(scan);
   }
@@ -172,20 +172,26 @@ void run_as_owner(Relation table, FunctionRef<void()> run) {
   SetUserIdAndSecContext(user, restrictions);
 }
 
-void read_values(Relation table, AttrNumber column, const std::optional<Range>& range,
-                 ValueVisitor visit) {
-  const Scan scan(table, column, range);
-  PushActiveSnapshot(GetTransactionSnapshot());
+// The first column is the one to visit, and the others are its companions.
+void read_values(Relation table, std::span<const AttrNumber> columns,
+                 const std::optional<Range>& range, CompanionVisitor visit) {
+  std::array<std::optional<Datum>, 1 + kMaxPerColumns> values;
+  const auto visit_row = [&](FunctionRef<std::optional<Datum>(std::size_t)> value_at) {
+    for (std::size_t i = 0; i < columns.size(); ++i) values[i] = value_at(i);
+    const std::optional<Datum> first = values[0];
+    return first ? visit(*first, std::span(values).subspan(1, columns.size() - 1)) : Wanted{};
+  };
+  const Scan scan(table, columns[0], range);
+  PushActiveSnapshot(GetLatestSnapshot());
   if (is_remote(table)) {
     run_as_owner(table, [&] {
-      scan.select({&column, 1}, RowSecurity::kIgnored, [&](SpiRow row) {
-        if (const auto value = row.nullable(1)) visit(*value);
+      scan.select(columns, RowSecurity::kIgnored, [&](SpiRow row) {
+        visit_row([&](std::size_t i) { return row.nullable(static_cast<int>(i) + 1); });
       });
     });
   } else {
     scan.read_locally([&](TupleTableSlot* row) {
-      const std::optional<Datum> value = column_in(table, row, column);
-      return value ? visit(*value) : Wanted{};
+      return visit_row([&](std::size_t i) { return column_in(table, row, columns[i]); });
     });
   }
   PopActiveSnapshot();
@@ -201,8 +207,7 @@ AttrNumber find_in(Relation table, const char* name, Oid type) {
 bool has_readable_rows(Relation table) {
   const char kind = table->rd_rel->relkind;
   return (kind == RELKIND_RELATION || kind == RELKIND_FOREIGN_TABLE) &&
-         table->rd_rel->relpersistence != RELPERSISTENCE_TEMP &&
-         (RelationIsPermanent(table) || !RecoveryInProgress());
+         !RELATION_IS_OTHER_TEMP(table) && (RelationIsPermanent(table) || !RecoveryInProgress());
 }
 
 PallocVector<AttrNumber> permitted_columns(Relation table) {
@@ -229,6 +234,11 @@ bool may_select_column(Oid role, Oid table, AttrNumber column) {
 }
 
 void read_column(const IdColumn& column, const std::optional<Range>& range, ValueVisitor visit) {
+  read_with_companions(column, range, [&](Datum value, CompanionValues) { return visit(value); });
+}
+
+void read_with_companions(const IdColumn& column, const std::optional<Range>& range,
+                          CompanionVisitor visit) {
   Relation root = try_relation_open(column.table, AccessShareLock);
   if (root == nullptr) return;
   const AttrNumber root_number = find_in(root, column.name, column.type);
@@ -236,16 +246,17 @@ void read_column(const IdColumn& column, const std::optional<Range>& range, Valu
       !may_select_column(root->rd_rel->relowner, column.table, root_number)) {
     aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_TABLE, RelationGetRelationName(root));
   }
+  const bool is_temporary = RelationUsesLocalBuffers(root);
   relation_close(root, NoLock);
   if (root_number == InvalidAttrNumber) return;
 
-  // They go with the subtransaction.
+  // After an error they go with the subtransaction.
   MemoryContext for_table = new_context(CurTransactionContext);
   MemoryContext for_value = new_context(CurTransactionContext);
-  const auto visit_and_forget = [&](Datum value) {
+  const auto visit_and_forget = [&](Datum value, CompanionValues companions) {
     MemoryContextReset(for_value);
     MemoryContext outer = MemoryContextSwitchTo(for_value);
-    const Wanted wanted = visit(value);
+    const Wanted wanted = visit(value, companions);
     MemoryContextSwitchTo(outer);
     return wanted;
   };
@@ -257,14 +268,21 @@ void read_column(const IdColumn& column, const std::optional<Range>& range, Valu
     MemoryContextSwitchTo(for_table);
     Relation table = try_relation_open(list_nth_oid(family, i), AccessShareLock);
     if (table == nullptr) continue;
-    const AttrNumber number = find_in(table, column.name, column.type);
-    if (number != InvalidAttrNumber && has_readable_rows(table)) {
-      read_values(table, number, range, visit_and_forget);
+    PallocVector<AttrNumber> numbers;
+    numbers.push_back(find_in(table, column.name, column.type));
+    for (const auto& [name, type] : column.companions)
+      numbers.push_back(find_in(table, name, type));
+    // A temporary child is no part of a lasting table.
+    if (std::ranges::count(numbers, InvalidAttrNumber) == 0 && has_readable_rows(table) &&
+        (i == 0 || RelationUsesLocalBuffers(table) == is_temporary)) {
+      read_values(table, {numbers.begin(), numbers.end()}, range, visit_and_forget);
     }
     relation_close(table, AccessShareLock);
     MemoryContextReset(for_table);
   }
   MemoryContextSwitchTo(caller);
+  MemoryContextDelete(for_table);
+  MemoryContextDelete(for_value);
 }
 
 void read_rows(Relation table, Relation through, const Key& key,
@@ -272,7 +290,7 @@ void read_rows(Relation table, Relation through, const Key& key,
   const AttrNumber in_table = find_in(table, key.column, key.type);
   const AttrNumber in_through = find_in(through, key.column, key.type);
   if (in_table == InvalidAttrNumber || in_through == InvalidAttrNumber ||
-      !has_readable_rows(table)) {
+      !has_readable_rows(table) || RelationUsesLocalBuffers(table)) {
     return;
   }
   std::optional<PallocVector<AttrNumber>> permitted;

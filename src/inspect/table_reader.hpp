@@ -27,8 +27,15 @@ struct Wanted {
 using ValueVisitor = FunctionRef<Wanted(Datum value)>;
 
 // Visits the values of the column in the table and its descendants, as each one's owner could and
-// without row security. One that is gone by now has none. Only inside read_or_catch.
+// without row security, as of the latest commits. One that is gone by now has none. With more than
+// the caller's rights, only inside read_or_catch.
 void read_column(const IdColumn& column, const std::optional<Range>& range, ValueVisitor visit);
+
+// The same with the row's values of the column's companions.
+using CompanionValues = std::span<const std::optional<Datum>>;
+using CompanionVisitor = FunctionRef<Wanted(Datum value, CompanionValues companions)>;
+void read_with_companions(const IdColumn& column, const std::optional<Range>& range,
+                          CompanionVisitor visit);
 
 struct Key {
   const char* column;

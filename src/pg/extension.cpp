@@ -22,13 +22,25 @@ const char* qualified(const char* name) {
   return quote_qualified_identifier(get_namespace_name(extension_schema()), name);
 }
 
-bool may_execute(Oid role, const char* function, std::span<const Oid> argument_types) {
+const char* qualified_table(Oid table) {
+  return quote_qualified_identifier(get_namespace_name(get_rel_namespace(table)),
+                                    get_rel_name(table));
+}
+
+Oid own_function(const char* name, std::span<const Oid> argument_types) {
   const oidvector* types =
       buildoidvector(argument_types.data(), static_cast<int>(argument_types.size()));
-  const Oid oid = GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(function),
-                                  PointerGetDatum(types), ObjectIdGetDatum(extension_schema()));
+  return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
+                         PointerGetDatum(types), ObjectIdGetDatum(extension_schema()));
+}
+
+bool may_execute(Oid role, Oid function) {
   return DatumGetBool(DirectFunctionCall3(has_function_privilege_id_id, ObjectIdGetDatum(role),
-                                          ObjectIdGetDatum(oid), text_datum("EXECUTE")));
+                                          ObjectIdGetDatum(function), text_datum("EXECUTE")));
+}
+
+bool may_execute(Oid role, const char* function, std::span<const Oid> argument_types) {
+  return may_execute(role, own_function(function, argument_types));
 }
 
 }  // namespace idgen

@@ -8,9 +8,16 @@ namespace idgen {
 Oid extension_schema();
 Oid idgen_type();
 
-// The quoted name of one of them, for advice. idgen itself never runs SQL that holds it.
+// The quoted name of one of them. SQL that holds it never runs with more than the caller's rights.
 const char* qualified(const char* name);
 
+// The same for any table.
+const char* qualified_table(Oid table);
+
+// InvalidOid if the extension's version has none.
+Oid own_function(const char* name, std::span<const Oid> argument_types);
+
+bool may_execute(Oid role, Oid function);
 bool may_execute(Oid role, const char* function, std::span<const Oid> argument_types);
 
 }  // namespace idgen

@@ -12,16 +12,21 @@ namespace {
 constexpr std::int64_t kServerEpochMs =
     std::int64_t{POSTGRES_EPOCH_JDATE - UNIX_EPOCH_JDATE} * SECS_PER_DAY * 1000;
 
-constexpr std::int64_t thousands_in(std::int64_t value) {
-  return value / 1000 - (value % 1000 < 0 ? 1 : 0);
-}
-
-// The server reads '+07' and 'UTC+7' as POSIX does, west of Greenwich, which few users mean.
-bool is_posix_offset(std::string_view zone) {
-  constexpr std::array<std::string_view, 7> kOldNames{"gmt0",    "gmt+0",   "gmt-0",  "est5edt",
-                                                      "cst6cdt", "mst7mdt", "pst8pdt"};
-  return std::ranges::any_of(zone, ascii::is_digit) && !ascii::starts_with_word(zone, "etc/gmt") &&
-         std::ranges::none_of(kOldNames, [zone](auto name) { return ascii::is_word(zone, name); });
+// The server takes any other text with a digit for a POSIX rule, and so reads '+07', 'UTC+7' and
+// 'Etc/GMT+5:30' as west of Greenwich. Asking pg_timezone_names would load every zone's file.
+bool is_zone_name(std::string_view zone) {
+  if (std::ranges::none_of(zone, ascii::is_digit)) return !zone.starts_with(':');
+  if (ascii::starts_with_word(zone, "posix/")) zone.remove_prefix(std::strlen("posix/"));
+  constexpr std::array<std::string_view, 10> kOldNames{
+      "gmt0",      "gmt+0",   "gmt-0",   "etc/gmt0", "etc/gmt+0",
+      "etc/gmt-0", "est5edt", "cst6cdt", "mst7mdt",  "pst8pdt"};
+  if (std::ranges::any_of(kOldNames, [zone](auto name) { return ascii::is_word(zone, name); })) {
+    return true;
+  }
+  const bool is_west = ascii::starts_with_word(zone, "etc/gmt+");
+  const std::string_view hours = ascii::slice(zone, std::strlen("etc/gmt+"));
+  return (is_west || ascii::starts_with_word(zone, "etc/gmt-")) && !hours.starts_with('0') &&
+         ascii::read_digits<int>(hours).value_or(99) <= (is_west ? 12 : 14);
 }
 
 template <class Value>
@@ -40,13 +45,15 @@ Value parsed_or_error(const char* what, std::string_view text, const char* hint)
 SerialFormat read_format(std::string_view text) {
   return parsed_or_error<SerialFormat>(
       "format", text,
-      "Fields are one counter such as {0000}, dates from YYYY, YY, MM, DD and HH24, and {node}.");
+      "Fields are one counter such as {0000}; dates from YYYY, YY, Q, MM, MON, RM, DD, HH24, IYYY, "
+      "IY, IW, FYYY and FY; {node} and {luhn}. Options are fiscal, reset and day_starts.");
 }
 
 Layout read_layout(std::string_view text) {
-  return parsed_or_error<Layout>("layout", text,
-                                 "Use twitter, discord, instagram, pgedge, sonyflake, js53, or a "
-                                 "spec such as 'epoch=2024-01-01 time=41 node=10 counter=12'.");
+  return parsed_or_error<Layout>(
+      "layout", text,
+      "Use twitter, discord, instagram, pgedge, sonyflake, sonyflake2, tsid, mastodon, js53, or a "
+      "spec such as 'epoch=2024-01-01 time=41 node=10 counter=12'.");
 }
 
 const char* layout_name(const Layout& layout) {
@@ -56,7 +63,7 @@ const char* layout_name(const Layout& layout) {
 
 const pg_tz* read_zone(std::string_view name) {
   const std::string_view trimmed = ascii::trim(name);
-  pg_tz* zone = trimmed.empty() || trimmed.size() > TZ_STRLEN_MAX || is_posix_offset(trimmed)
+  pg_tz* zone = trimmed.empty() || trimmed.size() > TZ_STRLEN_MAX || !is_zone_name(trimmed)
                     ? nullptr
                     : pg_tzset(pnstrdup(trimmed.data(), trimmed.size()));
   if (zone == nullptr || !pg_tz_acceptable(zone)) {
@@ -81,18 +88,6 @@ Datum timestamp_datum(std::int64_t unix_ms) {
   return TimestampTzGetDatum((unix_ms - kServerEpochMs) * 1000);
 }
 
-Period period_at(std::int64_t unix_ms, const pg_tz* zone, PeriodLength length) {
-  if (length == PeriodLength::kNone) return 0;
-  const pg_time_t seconds = thousands_in(unix_ms);
-  const pg_tm* local = pg_localtime(&seconds, zone);
-  const int year = local == nullptr ? 0 : local->tm_year + 1900;
-  if (year < kFirstYear || year > kLastYear) {
-    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-            errmsg("a serial number's year must be from %d to %d", kFirstYear, kLastYear));
-  }
-  return period_of({year, local->tm_mon + 1, local->tm_mday, local->tm_hour}, length);
-}
-
 void report_other_period(const char* owner, const char* kept, PeriodLength asked) {
   ereport(
       ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -102,12 +97,12 @@ void report_other_period(const char* owner, const char* kept, PeriodLength asked
 }
 
 void report_period_full(const char* owner) {
-  ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
-          errmsg("%s has reached its maximum of " INT64_FORMAT " in one period", owner,
-                 kCountsPerPeriod - 1));
+  ereport(
+      ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+      errmsg("%s has reached its maximum of " INT64_FORMAT " in one period", owner, kLastCount));
   pg_unreachable();
 }
 
-void require_count(std::int64_t last) { require_range("count", last, 0, kCountsPerPeriod - 1); }
+void require_count(std::int64_t last) { require_range("count", last, 0, kLastCount); }
 
 }  // namespace idgen

@@ -19,11 +19,12 @@ Layout read_layout(std::string_view text);
 // Its name if it has one, or else its spec.
 const char* layout_name(const Layout& layout);
 
-// Rounds down.
+// These round down.
+constexpr std::int64_t thousands_in(std::int64_t value) {
+  return value / 1000 - (value % 1000 < 0 ? 1 : 0);
+}
 std::int64_t unix_ms_of(TimestampTz at);
 Datum timestamp_datum(std::int64_t unix_ms);
-
-Period period_at(std::int64_t unix_ms, const pg_tz* zone, PeriodLength length);
 
 // `owner` is a phrase such as: sequence "order_no".
 [[noreturn]] void report_other_period(const char* owner, const char* kept, PeriodLength asked);
@@ -34,7 +35,7 @@ inline constexpr const char* kSerialValueHint =
 
 void require_count(std::int64_t last);
 
-// `format` has its period set.
+// `format` has its date set.
 inline Datum serial_datum(const SerialFormat& format, std::int64_t count) {
   const std::size_t size = VARHDRSZ + format.printed_length(count);
   auto* result = static_cast<text*>(palloc(size));

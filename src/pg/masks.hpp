@@ -13,4 +13,9 @@ Id mask_id(Ff1Direction direction, const Ff1& cipher, Id id);
 std::int64_t mask_bigint(Ff1Direction direction, const Ff1& cipher, std::int64_t id,
                          std::optional<int> digits, std::string_view tweak);
 
+// These raise an error if `length` is out of range, and the first if `id` does not fit.
+Datum mask_code(const Ff1& cipher, std::int64_t id, int length, std::string_view prefix);
+std::optional<std::int64_t> unmask_code(const Ff1& cipher, std::string_view code, int length,
+                                        std::string_view prefix);
+
 }  // namespace idgen

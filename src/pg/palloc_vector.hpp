@@ -18,6 +18,7 @@ class PallocVector {
     }
     items_[size_++] = item;
   }
+  void pop_back() { --size_; }
   void release() {
     if (items_ != nullptr) pfree(items_);
     *this = {};
@@ -25,6 +26,7 @@ class PallocVector {
 
   T* begin() const { return items_; }
   T* end() const { return items_ + size_; }
+  T& back() const { return items_[size_ - 1]; }
   std::size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
 

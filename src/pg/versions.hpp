@@ -6,6 +6,7 @@ extern "C" {
 #include "commands/extension.h"
 #include "parser/parse_node.h"
 #include "utils/sortsupport.h"
+#include "utils/tuplesort.h"
 }
 
 #define IDGEN_HAS_DSM_REGISTRY (PG_VERSION_NUM >= 170000)
@@ -52,6 +53,26 @@ inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot s
 #else
   return index_beginscan(table, index, snapshot, keys, 0);
 #endif
+}
+
+inline Oid primary_key_of(Relation table) {
+#if PG_VERSION_NUM >= 180000
+  return RelationGetPrimaryKeyIndex(table, false);
+#else
+  return RelationGetPrimaryKeyIndex(table);
+#endif
+}
+
+// Of a type that is passed by value.
+inline std::optional<Datum> next_sorted_datum(Tuplesortstate* sort) {
+  Datum value = 0;
+  bool is_null = false;
+#if PG_VERSION_NUM >= 160000
+  const bool found = tuplesort_getdatum(sort, true, false, &value, &is_null, nullptr);
+#else
+  const bool found = tuplesort_getdatum(sort, true, &value, &is_null, nullptr);
+#endif
+  return found ? std::optional(value) : std::nullopt;
 }
 
 inline void take_range_table(Query* query, const ParseState* parser) {

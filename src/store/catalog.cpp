@@ -7,7 +7,7 @@ extern "C" {
 #include "catalog/indexing.h"
 #include "catalog/namespace.h"
 #include "catalog/pg_namespace.h"
-#include "nodes/makefuncs.h"
+#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
@@ -35,19 +35,24 @@ bool catalog_is_updated() {
   return get_relname_relid("parked", get_namespace_oid("idgen_catalog", false)) != InvalidOid;
 }
 
-void pin_catalog(const char* table, LOCKMODE lock) {
-  const Oid relation =
-      RangeVarGetRelid(makeRangeVar(pstrdup("idgen_catalog"), pstrdup(table), -1), lock, false);
+Oid pin_catalog(const char* table, LOCKMODE lock) {
+  // The caller need not be allowed to name the schema.
+  Oid relation = InvalidOid;
+  for (Oid named = catalog_relation(table); named != relation; named = catalog_relation(table)) {
+    relation = named;
+    LockRelationOid(relation, lock);
+  }
   const Oid schema = get_rel_namespace(relation);
   const Oid owner =
       GetSysCacheOid1(NAMESPACEOID, Anum_pg_namespace_nspowner, ObjectIdGetDatum(schema));
-  if (has_privs_of_role(owner, GetUserId())) return;
+  if (has_privs_of_role(owner, GetUserId())) return relation;
   // A superuser may have handed the real one over.
   if (getExtensionOfObject(NamespaceRelationId, schema) != get_extension_oid("idgen", false) ||
       get_namespace_oid("idgen_catalog", false) != schema) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
             errmsg("schema \"idgen_catalog\" is no longer the extension's own"));
   }
+  return relation;
 }
 
 void report_altered(Relation table) {

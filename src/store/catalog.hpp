@@ -19,9 +19,9 @@ Relation open_catalog(const char* name, LOCKMODE lock);
 // False until ALTER EXTENSION idgen UPDATE has added the tables and functions of version 1.1.
 bool catalog_is_updated();
 
-// For SECURITY DEFINER functions, before they run SQL that names idgen_catalog. The extension's
-// owner could drop it and make a schema of that name; the lock on the table keeps it from that.
-void pin_catalog(const char* table, LOCKMODE lock = AccessShareLock);
+// For code that another role may call, before it trusts idgen_catalog. The extension's owner could
+// drop it and make a schema of that name; the lock on the table keeps it from that.
+Oid pin_catalog(const char* table, LOCKMODE lock = AccessShareLock);
 
 [[noreturn]] void report_altered(Relation table);
 

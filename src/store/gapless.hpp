@@ -1,32 +1,56 @@
-// Gapless counts: ordinary rows, changed in the caller's transaction. These run as the tables'
-// owner with a fixed search_path, after pin_catalog(), unless they say otherwise.
+// Gapless counts. A transaction locks a count's row once, counts in memory, and writes the row as
+// it commits: each further version of a row would make the next slower to find, on subscribers too.
+//
+// Any role may call these, once its right has been checked.
 #pragma once
 
-#include "core/serial_format.hpp"
-#include "pg/palloc_vector.hpp"
+#include "store/gapless_rows.hpp"
 
 namespace idgen {
 
 inline constexpr std::size_t kMaxSeriesName = 1024;
 
-// Adds `step` to the count of `at_least`'s period, lifts it to `at_least`, and returns it. Holds
-// the series until the transaction ends.
-std::int64_t move_count(std::string_view series, std::int64_t step, Serial at_least);
+// The count of one period. Its series is held until the transaction or the savepoint ends, and the
+// object lasts only until other SQL runs.
+class HeldCount {
+ public:
+  explicit HeldCount(SeriesPeriod key);
+
+  std::int64_t last() const { return entry_->value.last; }
+
+  // Raises an error if the period is full.
+  std::int64_t next() const;
+
+  // Never lowers it.
+  void raise_to(std::int64_t count) const;
+
+  struct State {
+    Oid table;  // InvalidOid unless the row is locked
+    bool is_written_at_once;
+    SubTransactionId saved_in;
+    std::int64_t last;
+    std::int64_t stored;
+  };
+
+ private:
+  SeriesMap<State>::Entry* entry_;
+};
+
+// Empty unless this transaction holds it.
+std::optional<std::int64_t> own_count(SeriesPeriod key);
+
+// With this transaction's draws. 0 if there is none.
+std::int64_t count_at(SeriesPeriod key);
+
+// Visits the periods of the series from `first` to `last` in order, with this transaction's draws.
+void for_each_count(std::string_view first, std::string_view last, CountVisitor visit);
 
 // False if there is no such series.
 bool drop_series(std::string_view series);
 
-// The count of the series' latest period that is not after `period`, or zeros.
-Serial latest_count(std::string_view series, Period period);
-
-// For a BEFORE INSERT trigger, in any role. Merges a row that a restore or a subscription brings
-// with the one that is there. False for a row of idgen's own, which is to be inserted as it is.
+// As merge_row.
 bool merge_gapless_row(Relation table, HeapTuple row);
 
-// For a BEFORE UPDATE trigger.
-bool lowers_count(Relation table, HeapTuple old_row, HeapTuple new_row);
-
-// For a message: series "invoice".
-const char* series_title(std::string_view series);
+void watch_held_counts();
 
 }  // namespace idgen

@@ -72,8 +72,7 @@ class ClockMark final : public Mark {
   BlockPlan plan(Reservation& block, Position /*cursor*/, Span wanted) override {
     if (wanted.end > layout_.position_count()) {
       ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
-              errmsg("the time of layout \"%s\" has run out", name()),
-              errhint("Use a layout with a later epoch or more time bits."));
+              errmsg("the time of layout \"%s\" has run out", name()), errhint("%s", way_on()));
     }
     const std::int64_t time = layout_.time_of(wanted.end - 1);
     const Position limit = layout_.position_at(time + kReservedMs);
@@ -93,6 +92,21 @@ class ClockMark final : public Mark {
 
  private:
   const char* name() const { return layout_name(layout_); }
+
+  // A later epoch would give ids below the old ones. A longer layout's own clock may be behind
+  // them.
+  const char* way_on() const {
+    const Layout longer = layout_.lengthened();
+    if (longer == layout_) {
+      return "No bigint is above its ids. Give new rows ids of another type, such as idgen or "
+             "uuid.";
+    }
+    const char* spec = quote_literal_cstr(layout_name(longer));
+    return psprintf(
+        "Draw from layout %s instead. To start it above these ids, first run: SELECT "
+        "idgen_snowflake_advance(" INT64_FORMAT "::bigint, %s);",
+        spec, layout_.max_id(), spec);
+  }
 
   Layout layout_;
   SnowflakeClock clock_;

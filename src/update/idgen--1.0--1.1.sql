@@ -479,3 +479,100 @@ CREATE FUNCTION @extschema@.idgen_find(id @extschema@.idgen) RETURNS TABLE (tbl 
 COMMENT ON FUNCTION @extschema@.idgen_find(@extschema@.idgen) IS
   'the row that has this key, in any table that the caller may read';
 
+CREATE FUNCTION idgen_catalog.gapless_support(internal) RETURNS internal
+  AS 'MODULE_PATHNAME', 'idgen_gapless_support' LANGUAGE c STRICT;
+COMMENT ON FUNCTION idgen_catalog.gapless_support(internal) IS
+  'passes a date or a timestamp to a gapless function without a cast to timestamptz';
+
+CREATE FUNCTION idgen_catalog.own_count(series text, period bigint) RETURNS bigint
+  AS 'MODULE_PATHNAME', 'idgen_own_count' LANGUAGE c STABLE STRICT PARALLEL RESTRICTED;
+COMMENT ON FUNCTION idgen_catalog.own_count(text, bigint) IS
+  'a count that this transaction will write as it commits, or NULL';
+
+ALTER FUNCTION @extschema@.idgen_gapless(text, text, text, timestamptz)
+  SECURITY INVOKER RESET ALL SUPPORT idgen_catalog.gapless_support;
+ALTER FUNCTION @extschema@.idgen_gapless_set(text, bigint, text, text, timestamptz)
+  SECURITY INVOKER RESET ALL SUPPORT idgen_catalog.gapless_support;
+
+CREATE OR REPLACE VIEW @extschema@.idgen_gapless_series AS
+  SELECT series, s.period_length, nullif(c.period, 0) AS period,
+         coalesce(idgen_catalog.own_count(series, c.period), c.last) AS last
+    FROM idgen_catalog.gapless_series s JOIN idgen_catalog.gapless_count c USING (series);
+
+CREATE FUNCTION @extschema@.idgen_number_rows(
+    tbl regclass,
+    col name,
+    format text DEFAULT '{0}',
+    zone text DEFAULT 'UTC',
+    per name[] DEFAULT '{}',
+    dated_by name DEFAULT NULL,
+    only_when text DEFAULT NULL,
+    series text DEFAULT NULL) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION @extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text)
+  IS 'makes a table fill a column with numbers that have no holes';
+
+CREATE FUNCTION @extschema@.idgen_stop_numbering(tbl regclass, col name) RETURNS void
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION @extschema@.idgen_stop_numbering(regclass, name) IS
+  'undoes idgen_number_rows; the numbers and the series stay';
+
+CREATE FUNCTION @extschema@.idgen_holes(tbl regclass, col name)
+  RETURNS TABLE (series text, period bigint, first bigint, last bigint)
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SET search_path = pg_catalog, pg_temp SET jit = off;
+COMMENT ON FUNCTION @extschema@.idgen_holes(regclass, name) IS
+  'the ranges of gapless numbers that were given out and that no row has';
+
+-- Writers, and whoever adds a partition or restores the table, must be able to execute these three.
+CREATE FUNCTION @extschema@.idgen_number_row() RETURNS trigger
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION @extschema@.idgen_number_row() IS
+  'for the triggers of idgen_number_rows: offers a row the next number';
+
+CREATE FUNCTION @extschema@.idgen_has_number(VARIADIC "any") RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_has_number("any") IS
+  'for the triggers of idgen_number_rows: whether the first argument is neither NULL nor empty';
+
+CREATE FUNCTION @extschema@.idgen_take_number(tbl oid, series text, VARIADIC "any") RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION @extschema@.idgen_take_number(oid, text, "any") IS
+  'for the triggers of idgen_number_rows: counts the number of a row that was stored';
+
+CREATE FUNCTION @extschema@.idgen_snowflake_make(
+    at timestamptz,
+    node integer,
+    counter integer,
+    layout text DEFAULT 'twitter') RETURNS bigint
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_snowflake_make(timestamptz, integer, integer, text) IS
+  'the snowflake that has these fields';
+
+CREATE FUNCTION @extschema@.idgen_uuid7_at(at timestamptz) RETURNS uuid
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_uuid7_at(timestamptz) IS 'a new version 7 UUID of a moment';
+
+CREATE FUNCTION @extschema@.idgen_mask_code(
+    id bigint,
+    key text,
+    length integer DEFAULT 13,
+    prefix text DEFAULT '') RETURNS text
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text) IS
+  'a number as a short code that gives nothing away';
+REVOKE ALL ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text)
+  TO pg_database_owner WITH GRANT OPTION;
+
+CREATE FUNCTION @extschema@.idgen_unmask_code(
+    code text,
+    key text,
+    length integer DEFAULT 13,
+    prefix text DEFAULT '') RETURNS bigint
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text) IS
+  'the inverse of idgen_mask_code, or NULL if the text is no such code';
+REVOKE ALL ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text)
+  TO pg_database_owner WITH GRANT OPTION;
+

@@ -287,7 +287,8 @@ def test_the_plan_says_what_would_happen_and_moves_nothing(connection):
           odd text DEFAULT 'N' || idgen_incr('s'));
         CREATE TABLE u (LIKE t INCLUDING DEFAULTS);
         SELECT idgen_lease(), idgen_release(token, 5) FROM idgen_lease();
-        INSERT INTO t VALUES (idgen_make(70, 0, 'a'), 500, {SOON.format('twitter')}, 9, '2020-3', 0),
+        INSERT INTO t
+        VALUES (idgen_make(70, 0, 'a'), 500, {SOON.format('twitter')}, 9, '2020-3', 0),
                              ('zzzzzy000000cls', 1, 1, 1, '2021-8', 0);
         INSERT INTO u VALUES (idgen_make(60, 0, 'a'), 700, 1, 3, '2020-2', 0)""")
     state = "SELECT kind, position FROM idgen_status WHERE kind <> 'snowflake'"

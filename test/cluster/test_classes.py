@@ -38,7 +38,8 @@ def test_idgen_is_has_the_plan_and_the_estimate_of_right(connection):
 
 
 def test_a_text_column_references_a_key(connection, database):
-    connection.execute(f"""CREATE TABLE item (id idgen PRIMARY KEY); INSERT INTO item VALUES ('{ID}');
+    connection.execute(f"""CREATE TABLE item (id idgen PRIMARY KEY);
+        INSERT INTO item VALUES ('{ID}');
         CREATE TABLE legacy (item char(15) REFERENCES item ON DELETE CASCADE);
         INSERT INTO legacy VALUES ('0000010000070C7')""")
     with pytest.raises(errors.ForeignKeyViolation):
@@ -46,7 +47,8 @@ def test_a_text_column_references_a_key(connection, database):
     if database.cluster.version < 18:
         with pytest.raises(errors.InternalError_, match="collation 0"):
             connection.execute("DELETE FROM item")
-        connection.execute(connection.value("SELECT fix FROM idgen_check() WHERE problem ~ 'delete'"))
+        connection.execute(
+            connection.value("SELECT fix FROM idgen_check() WHERE problem ~ 'delete'"))
     connection.execute("DELETE FROM item")
     assert connection.rows("TABLE legacy") == []
 
@@ -105,8 +107,10 @@ def test_a_temporal_key(connection, database):
     if database.cluster.version < 18:
         pytest.skip("WITHOUT OVERLAPS begins in PostgreSQL 18")
     connection.execute(f"""
-        CREATE TABLE booking (room idgen, during int4range, PRIMARY KEY (room, during WITHOUT OVERLAPS));
-        INSERT INTO booking VALUES ('{ID}', '[1,5)'), ('{ID}', '[5,9)'), (idgen_next('a'), '[1,5)')""")
+        CREATE TABLE booking (room idgen, during int4range,
+                              PRIMARY KEY (room, during WITHOUT OVERLAPS));
+        INSERT INTO booking
+        VALUES ('{ID}', '[1,5)'), ('{ID}', '[5,9)'), (idgen_next('a'), '[1,5)')""")
     with pytest.raises(errors.ExclusionViolation):
         connection.execute(f"INSERT INTO booking VALUES ('{ID}', '[4,6)')")
 
@@ -114,7 +118,8 @@ def test_a_temporal_key(connection, database):
 def test_a_generated_column_is_found_with_its_value(connection, database):
     storage = "VIRTUAL" if database.cluster.version >= 18 else "STORED"
     connection.execute(f"""
-        CREATE TABLE t (id idgen PRIMARY KEY, n int, twice int GENERATED ALWAYS AS (2 * n) {storage});
+        CREATE TABLE t (id idgen PRIMARY KEY, n int,
+                        twice int GENERATED ALWAYS AS (2 * n) {storage});
         INSERT INTO t VALUES ('{ID}', 4)""")
     assert connection.value(f"SELECT data -> 'twice' FROM idgen_find('{ID}')") == 8
 

@@ -131,7 +131,8 @@ def test_advance_passes_an_id_of_any_node_and_never_goes_back(connection, layout
 
 
 @pytest.mark.parametrize("arguments, error", [
-    ("-1", errors.NumericValueOutOfRange), ("1::bigint << 53, 'js53'", errors.NumericValueOutOfRange),
+    ("-1", errors.NumericValueOutOfRange),
+    ("1::bigint << 53, 'js53'", errors.NumericValueOutOfRange),
     ("NULL", errors.NullValueNotAllowed), ("1, NULL", errors.NullValueNotAllowed),
     ("1, 'bogus'", errors.InvalidParameterValue),
     ("1::bigint << 62, 'epoch=0 time=62 counter=1'", errors.DatetimeFieldOverflow)])

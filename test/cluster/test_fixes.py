@@ -15,6 +15,8 @@ FOREIGN_SHARDS = """
     CREATE TABLE t (id bigint) PARTITION BY HASH (id idgen_int8_modulo_ops);
     SELECT idgen_create_shards('t', 2, '{{East}}');"""
 AGEING = "epoch=2000-01-01 time=40 node=1 counter=12"
+NUMBERED = """CREATE TABLE t (no smallint, "It's" text);
+    SELECT idgen_number_rows('t', 'no', per => ARRAY['It''s'], only_when => $$"It's" > ''$$)"""
 NOW = "2030-01-01 12:00"
 
 # Drawn slowly, so that a restart skips nothing of them.
@@ -68,7 +70,28 @@ CASES = [
          CREATE TABLE t (id numeric(5, 2) DEFAULT idgen_incr('s')); INSERT INTO t VALUES (1.25)""",
          "warning", "of 999"),
     case("varchar", """CREATE SEQUENCE s; SELECT idgen_serial_set('s', 900, 'T{000}');
-         CREATE TABLE t (id varchar(4) DEFAULT idgen_serial('s', 'T{000}'))""", "warning", "of 999"),
+         CREATE TABLE t (id varchar(4) DEFAULT idgen_serial('s', 'T{000}'))""",
+         "warning", "of 999"),
+    case("numbered smallint", f"{NUMBERED}; INSERT INTO t VALUES (30000)", "warning", "of 32767"),
+    case("numbered behind", f"""{NUMBERED}; SET session_replication_role = replica;
+         INSERT INTO t VALUES (5, 'x')""", "error", "behind"),
+    case("numbering off", f"{NUMBERED}; ALTER TABLE t DISABLE TRIGGER USER",
+         "error", "missing or switched off"),
+    case("numbering broken", f'{NUMBERED}; DROP TRIGGER "~idgen_no_after_insert" ON t',
+         "error", "missing or switched off", goes=False),
+    case("numbering's owner", f'{NUMBERED}; CREATE ROLE "New"; ALTER TABLE t OWNER TO "New"',
+         "error", "may not execute"),
+    case("numbering's default", f"{NUMBERED}; ALTER TABLE t ALTER no SET DEFAULT 1",
+         "error", "fills it first"),
+    case("epoch in seconds", """CREATE TABLE t (
+         id bigint DEFAULT idgen_snowflake('epoch=1401277473 time=43 counter=12'))""",
+         "warning", "looks like seconds", goes=False),
+    case("code behind", """CREATE SEQUENCE s; SELECT idgen_create_key('k');
+         CREATE TABLE t (id char(9) DEFAULT idgen_mask_code(idgen_incr('s'), 'k', 4, 'o_'));
+         INSERT INTO t VALUES (idgen_mask_code(500, 'k', 4, 'o_')), ('none')""", "error", "behind"),
+    case("codes nearly used", """CREATE SEQUENCE s START 1000000; SELECT idgen_create_key('k');
+         CREATE TABLE t (id text DEFAULT idgen_mask_code(idgen_incr('s'), 'k', 4))""",
+         "warning", "of 1048575", goes=False),
     case("node nearly used", "SELECT idgen_set_node(0), idgen_advance(1600000)",
          "warning", "95% used", moves_sessions=True),
     case("layout nearly used", f"""CREATE TABLE t (id bigint DEFAULT idgen_snowflake('{AGEING}'));
@@ -92,7 +115,8 @@ CASES = [
          "error", "with its options"),
     case("descending", """CREATE SEQUENCE s INCREMENT -1 MINVALUE 1 MAXVALUE 50;
          CREATE TABLE t (id bigint DEFAULT idgen_incr('s'));
-         INSERT INTO t SELECT nextval('s') FROM generate_series(1, 9)""", "error", "with its options"),
+         INSERT INTO t SELECT nextval('s') FROM generate_series(1, 9)""",
+         "error", "with its options"),
     case("serial's options", """CREATE SEQUENCE s;
          CREATE TABLE t (id text DEFAULT idgen_serial('s', '{YYYY}{0}'));
          INSERT INTO t DEFAULT VALUES; ALTER SEQUENCE s MINVALUE 0""", "error", "with its options"),
@@ -112,14 +136,16 @@ CASES = [
     case("class of default", "CREATE TABLE t (id idgen('cus') DEFAULT idgen_next('ord'))",
          "error", "admits only"),
     case("class of domain", """SELECT idgen_create_key('k'); CREATE DOMAIN d AS idgen('cus');
-         CREATE TABLE t (id d DEFAULT idgen_mask(idgen_next('ord'), 'k'))""", "error", "admits only"),
+         CREATE TABLE t (id d DEFAULT idgen_mask(idgen_next('ord'), 'k'))""",
+         "error", "admits only"),
     case("class of reference", """CREATE DOMAIN post_id AS idgen('pst');
          CREATE TABLE post (id post_id PRIMARY KEY);
          CREATE TABLE t (author idgen('per') REFERENCES post, fine idgen REFERENCES post)""",
          "error", "references a key of type"),
     case("narrow reference", """CREATE TABLE post (id bigint PRIMARY KEY DEFAULT idgen_snowflake());
          CREATE TABLE t (post integer REFERENCES post)""", "error", "too narrow"),
-    case("narrow reference to a reference", """CREATE DOMAIN flake AS bigint DEFAULT idgen_snowflake();
+    case("narrow reference to a reference",
+         """CREATE DOMAIN flake AS bigint DEFAULT idgen_snowflake();
          CREATE TABLE post (id flake PRIMARY KEY) PARTITION BY HASH (id);
          CREATE TABLE part PARTITION OF post FOR VALUES WITH (MODULUS 1, REMAINDER 0);
          CREATE TABLE detail (id bigint PRIMARY KEY REFERENCES post);

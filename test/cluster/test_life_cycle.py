@@ -274,7 +274,8 @@ def test_pg_upgrade(make_cluster, bindir):
             assert old.version < 18 <= new.version
             copy.execute(fix)
         if new.version >= 18:
-            copy.execute("CREATE TABLE t (id idgen, at int4range, UNIQUE (id, at WITHOUT OVERLAPS))")
+            copy.execute(
+                "CREATE TABLE t (id idgen, at int4range, UNIQUE (id, at WITHOUT OVERLAPS))")
 
 
 def test_the_manuals_grants_let_a_backup_role_dump(make_cluster):

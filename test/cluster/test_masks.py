@@ -1,12 +1,14 @@
 """Masks against FF1 as NIST SP 800-38G gives it, and the secrecy of keys."""
 
 import random
+import string
 
 import psycopg
 import pytest
 from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 SECRET = bytes.fromhex("2B7E151628AED2A6ABF7158809CF4F3CEF4359D8D580AA4F7F036D6F04FC6A94")
+CROCKFORD = [c for c in string.digits + string.ascii_lowercase if c not in "ilou"]
 
 
 def ff1(key, radix, length, tweak, number):
@@ -45,6 +47,12 @@ def test_masks_are_ff1(connection, size):
                                   (*divmod(number, 36 ** 6), suffix))
         assert int(masked[:12], 36) == ff1(key, 36, 12, suffix.encode(), number)
         assert masked[12:] == suffix.replace("#", "0")
+    for length in [*range(4, 14)] * 5:
+        number, prefix = chance.randrange(min(32 ** length, 2 ** 63)), "é" * chance.randrange(12)
+        value = ff1(key, 32, length, prefix.encode(), number)
+        assert connection.value("SELECT idgen_mask_code(%s, 'k', %s, %s)", (
+            number, length, prefix)) == prefix + "".join(
+                CROCKFORD[value >> 5 * place & 31] for place in reversed(range(length)))
 
 
 def test_a_tweak_is_utf8_in_a_database_of_any_encoding(make_cluster):

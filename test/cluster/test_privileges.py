@@ -20,7 +20,8 @@ CALLS = [
         "idgen_snowflake_time": "1", "idgen_snowflake_min": NOW, "idgen_uuid4": "",
         "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW,
         "idgen_shard": "1", "idgen_shard_column": "'counter'", "idgen_is": f"{ID}, 'a'",
-        "idgen_try": "''", "idgen_classes": "", "idgen_find": ID}),
+        "idgen_try": "''", "idgen_classes": "", "idgen_find": ID, "idgen_uuid7_at": NOW,
+        "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_has_number": "1"}),
     (WATCHERS, {"idgen_check": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
@@ -33,7 +34,8 @@ CALLS = [
         "idgen_unmask": "'000001000000cls', 'k'", "idgen_mask_bigint": "1, 'k'",
         "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": "",
         "idgen_register_node": "'n'", "idgen_catch_up": "", "idgen_catch_up_plan": "",
-        "idgen_snowflake_advance": "1"}),
+        "idgen_snowflake_advance": "1", "idgen_mask_code": "1, 'k'",
+        "idgen_unmask_code": "'', 'k'"}),
 ]
 # What the server calls for the type. Everyone may, and all are immutable.
 SUPPORT = """
@@ -46,14 +48,16 @@ SUPPORT = """
     idgen_gist_compress idgen_gist_penalty idgen_gist_picksplit idgen_gist_same idgen_gist_fetch
     idgen_gist_sortsupport
 """.split()
-# They act with the caller's own rights: see test_shards.py and test_classes.py.
-DDL = ["idgen_create_shards", "idgen_shard_ddl", "idgen_create_class"]
+# They act with the caller's own rights: see the tests of shards, classes and numbered rows.
+DDL = ["idgen_create_shards", "idgen_shard_ddl", "idgen_create_class", "idgen_number_rows",
+       "idgen_stop_numbering", "idgen_holes", "idgen_number_row", "idgen_take_number"]
 VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
 # In idgen_catalog, where only the owner can name them.
 TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",
           "registry", "parked", "layout_clock"]
 INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup",
-            "check_schema", "merge_gapless", "merge_registration", "keep_triggers"]
+            "check_schema", "merge_gapless", "merge_registration", "keep_triggers",
+            "gapless_support", "own_count"]
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}

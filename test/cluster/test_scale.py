@@ -1,4 +1,4 @@
-"""Upkeep does work in proportion to what there is. It is counted here, and timed by the benchmark."""
+"""Upkeep does work in proportion to what there is. Counted here, timed by the benchmark."""
 
 import pytest
 from psycopg import errors
@@ -42,7 +42,8 @@ def test_more_sequences_catch_up_than_the_lock_table_holds(make_cluster):
         connection.execute(f"""DO $$ BEGIN FOR t IN 1..{count // 100} LOOP
             EXECUTE (SELECT string_agg(format('CREATE SEQUENCE s%s_%s;', t, c), '')
                        || format('CREATE TABLE t%s (%s); INSERT INTO t%1$s VALUES (%3$s)', t,
-                            string_agg(format('c%s int DEFAULT idgen_incr(''s%s_%1$s'')', c, t), ','),
+                            string_agg(format('c%s int DEFAULT idgen_incr(''s%s_%1$s'')',
+                                              c, t), ','),
                             string_agg('7', ','))
                        FROM generate_series(1, 100) c);
             COMMIT; END LOOP; END $$""")

@@ -121,7 +121,8 @@ def test_draws_under_marks_that_are_rolled_back_do_not_come_again(connection):
 
 @triggers
 @pytest.mark.parametrize("ahead", [
-    "INSERT INTO idgen_catalog.clock (reserved_until) SELECT extract(epoch FROM now()) * 1000 + 9e7",
+    "INSERT INTO idgen_catalog.clock (reserved_until)"
+    " SELECT extract(epoch FROM now()) * 1000 + 9e7",
     "SELECT idgen_snowflake_advance(idgen_snowflake_min(now() + '2 days'))"], ids=["shared", "own"])
 @pytest.mark.parametrize("as_far", [False, True], ids=["target behind", "target as far"])
 def test_snowflakes_go_on_above_a_dump_that_is_ahead(database, connection, ahead, as_far, triggers):
@@ -161,7 +162,8 @@ def test_the_greater_gapless_count_wins(make_database, drawn, following, trigger
 def test_a_restore_loses_no_count_to_a_writer(make_database, isolation):
     source, target = make_database(), make_database()
     source.execute("SELECT idgen_gapless_set(series, 5) FROM unnest('{a,b,c}'::text[]) series")
-    target.execute(f"ALTER DATABASE {target.name} SET default_transaction_isolation = '{isolation}'")
+    target.execute(
+        f"ALTER DATABASE {target.name} SET default_transaction_isolation = '{isolation}'")
     with target.connect(autocommit=False) as writer, ThreadPoolExecutor() as pool:
         writer.execute("SELECT idgen_gapless('b')")
         restore = pool.submit(load, dump(source), target, *STATE_ONLY)

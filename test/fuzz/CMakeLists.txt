@@ -7,11 +7,15 @@ add_link_options(-fsanitize=fuzzer,address,undefined)
 # Bounds checks for the arrays inside objects, which ASan cannot see.
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
-# Each fuzzer has the core file of its name, built again with coverage.
+# The core is built again, with coverage.
+file(GLOB core_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/core/*.cpp)
+add_library(idgen_fuzzed_core STATIC ${core_sources})
+target_include_directories(idgen_fuzzed_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
+
 foreach(parser id layout serial_format)
   set(fuzzer idgen_fuzz_${parser})
-  add_executable(${fuzzer} ${parser}_fuzzer.cpp ${PROJECT_SOURCE_DIR}/src/core/${parser}.cpp)
-  target_include_directories(${fuzzer} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  add_executable(${fuzzer} ${parser}_fuzzer.cpp)
+  target_link_libraries(${fuzzer} PRIVATE idgen_fuzzed_core)
   add_test(NAME ${fuzzer} COMMAND ${fuzzer} -runs=200000 -seed=1 -max_len=300
                                   -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict)
 endforeach()

@@ -10,39 +10,45 @@
 namespace idgen::fuzz {
 namespace {
 
-constexpr int kNode = 1023;
-constexpr int kLatestYear = 2099;
+constexpr ReadingContext kContext{1023, 2099};
 
-std::string print(SerialFormat format, Serial serial) {
-  format.set_period(serial.period, kNode);
+std::string print(SerialFormat format, DatedSerial serial) {
+  format.set_date(serial.date, kContext.node.value_or(0));
   // A buffer of the exact size, so that ASan sees one byte too many.
   std::vector<char> text(format.printed_length(serial.count));
   format.print(serial.count, text.data());
+  check(text.size() <= format.longest_length(serial.count), "nothing prints longer than foreseen");
   return {text.begin(), text.end()};
 }
 
-Serial random_serial(const SerialFormat& format, std::minstd_rand& random) {
+// The years of every kind stay within the century that is read.
+DatedSerial random_serial(const SerialFormat& format, std::minstd_rand& random) {
   const auto below = [&random](std::int64_t bound) { return static_cast<int>(random() % bound); };
-  const LocalHour at{kLatestYear - below(100), 1 + below(12), 1 + below(28), below(24)};
+  const LocalHour at = LocalHour{2001, 1, 1, below(24)}.plus_days(below(35'700));
   const int shift = below(30);
-  return {period_of(at, format.period_length()), below(kCountsPerPeriod) >> shift};
+  return {{format.calendar().period_of(at), below(kCountsPerPeriod) >> shift}, at};
 }
 
 void check_printing(SerialFormat format, std::minstd_rand& random) {
-  const Serial serial = random_serial(format, random);
-  const auto again = format.read(print(format, serial), kNode, kLatestYear);
+  const DatedSerial serial = random_serial(format, random);
+  const auto again = format.read(print(format, serial), kContext);
   check(again && again->value() == serial.value(), "a serial reads back, and so is unique");
+  if (serial.period == 0) return;
 
-  const Serial other = random_serial(format, random);
-  format.set_period(std::min(serial.period, other.period), kNode);
+  const DatedSerial other = random_serial(format, random);
+  const LocalHour start = format.calendar().start_of(std::min(serial.period, other.period));
+  format.set_date(start, kContext.node.value_or(0));
   check(print(format, serial) > format.sorting_prefix() &&
             print(format, other) > format.sorting_prefix(),
         "this period and later ones sort after the prefix");
 }
 
 void check_reading(const SerialFormat& format, std::string_view text) {
-  const auto serial = format.read(text, kNode, kLatestYear);
+  const auto serial = format.read(text, kContext);
   check(!serial || print(format, *serial) == text, "only what could be printed is read");
+  const auto unpadded = format.read_unpadded(text, kContext);
+  check(!unpadded || print(format, *unpadded).ends_with(text),
+        "only zeros are put before a number");
 }
 
 void check_format(std::string_view input) {

@@ -15,6 +15,7 @@ import psycopg
 from harness import Connection, Database
 from harness.faults import INCARNATION
 
+from . import numbered
 from .checker import Batch
 from .sources import COUNTERS_PER_SESSION, HIGH_LOW, SOURCES, Order, Source
 
@@ -31,6 +32,7 @@ class Ledger:
     database: Database
     draws: list[tuple[str, Batch]] = field(default_factory=list)
     invoices: list[tuple[str, int]] = field(default_factory=list)
+    bills: set[tuple[int, str, int]] = field(default_factory=set)
     prepares: threading.Event = field(default_factory=threading.Event)
     finished: threading.Event = field(default_factory=threading.Event)
 
@@ -119,15 +121,36 @@ class Client:
             "INSERT INTO invoice SELECT %(series)s::text, idgen_gapless(%(series)s::text)::bigint"
             " FROM generate_series(1, %(count)s) RETURNING series, number",
             {"series": self._random.choice("abc"), "count": self._count(10)})
+        if self._commits(link):
+            self._ledger.invoices.extend(pairs)
+
+    def bill(self, link: Connection) -> None:
+        tenant = self._random.choice(numbered.TENANTS)
+        keys = []
+        link.execute("BEGIN")
+        for _ in range(self._random.randint(1, 3)):
+            link.execute("SAVEPOINT step")
+            try:
+                keys += numbered.write_some(link, tenant, self._random)
+                link.execute(self._random.choice(["RELEASE step"] * 3 + ["ROLLBACK TO step"]))
+            except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
+                link.execute("ROLLBACK TO step")
+        seen = numbered.numbers_of(link, tenant, keys)
+        # Some are other writers', and are sure to last only if this commit waits for the standby.
+        link.execute("SELECT pg_logical_emit_message(true, '', '')")
+        if self._commits(link):
+            self._ledger.bills.update(seen)
+
+    def _commits(self, link: Connection) -> bool:
         ending = self._preparation() or self._random.choice(["COMMIT", "COMMIT", "ROLLBACK"])
         self._warned = False
         link.execute(ending)
         # A commit whose wait for the standby was cancelled only warns, and may yet be lost.
-        if ending == "COMMIT" and not self._warned:
-            self._ledger.invoices.extend(pairs)
+        return ending == "COMMIT" and not self._warned
 
 
 Task = Callable[[Client, Connection], None]
 
 TASKS: list[Task] = [
-    Client.lease, Client.invoice, *(partial(Client.draw, source=source) for source in SOURCES)]
+    Client.lease, Client.invoice, Client.bill,
+    *(partial(Client.draw, source=source) for source in SOURCES)]

@@ -4,12 +4,13 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 from harness import Cluster, wait_until
 
+from . import numbered
 from .checker import Verdict, check_draws, check_gapless
 from .client import TASKS, Client, Ledger
 from .servers import FAULTS, SETTINGS, Servers
@@ -73,7 +74,11 @@ def _judge(ledger: Ledger) -> dict[str, Verdict]:
         space: check_draws([batch for origin, batch in ledger.draws if origin == space])
         for space in dict.fromkeys(source.space for source in SOURCES)}
     stored = ledger.database.rows("SELECT series, number FROM invoice")
-    return {**verdicts, "idgen_gapless": check_gapless(ledger.invoices, stored)}
+    bills = check_gapless([(series, count) for _, series, count in ledger.bills],
+                          ledger.database.rows(numbered.STORED))
+    holes = (bills.holes or 0) + ledger.database.value(numbered.FAULTY)
+    return {**verdicts, "idgen_gapless": check_gapless(ledger.invoices, stored),
+            "idgen_number_rows": replace(bills, holes=holes)}
 
 
 def torture(bindir: Path, *, values: int, faults: int, seed: int,
@@ -82,6 +87,7 @@ def torture(bindir: Path, *, values: int, faults: int, seed: int,
     schedule = list(islice(_schedule(seed), faults))
     # A client for each task, so that one that waits holds up no other, and some that mix them.
     duties = [[task] for task in TASKS] + [TASKS] * _MIXED_CLIENTS
+    duties += [[Client.bill]] * (numbered.WRITERS - 1)
     # The cluster goes first on the way out, which frees any client that waits on it.
     with ThreadPoolExecutor(len(duties)) as pool, \
             Cluster(bindir, SETTINGS, fake_clock=True) as first_primary:

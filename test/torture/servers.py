@@ -103,7 +103,8 @@ class Servers:
         """The state from an earlier dump arrives in the database that has gone on since."""
         name = self.ledger.database.name
         options = self._random.choice([[], ["--disable-triggers"]])
-        fresh = self._primary.run("pg_dump", "--data-only", "--schema=idgen_catalog", *options, name)
+        fresh = self._primary.run(
+            "pg_dump", "--data-only", "--schema=idgen_catalog", *options, name)
         self._dumps.append(fresh.stdout)
         # A table whose COPY loses a deadlock is left out, as in any restore.
         result = self._primary.run("psql", "-X", name, stdin=self._random.choice(self._dumps))

@@ -5,6 +5,8 @@ from enum import Enum, auto
 
 from psycopg import sql
 
+from . import numbered
+
 SLOW_SEQUENCES = 200
 COUNTERS_PER_SESSION = 36**6
 CONTROL = "nextval"
@@ -14,6 +16,7 @@ SCHEMA = f"""
     CREATE SEQUENCE hourly;
     CREATE SEQUENCE control;
     CREATE TABLE invoice (series text, number bigint);
+    {numbered.SCHEMA};
     CREATE TABLE imported (
         id idgen DEFAULT idgen_next('cls'), counted bigint DEFAULT idgen_incr('counter'),
         flake bigint DEFAULT idgen_snowflake('js53'), stray boolean);

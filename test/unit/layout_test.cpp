@@ -8,12 +8,15 @@
 namespace idgen {
 namespace {
 
-constexpr std::array<std::array<const char*, 2>, 6> kNamesAndSpecs{{
+constexpr std::array<std::array<const char*, 2>, 9> kNamesAndSpecs{{
     {"twitter", "epoch=1288834974657 time=41 node=10 counter=12"},
     {"discord", "epoch=1420070400000 time=41 node=10 counter=12"},
     {"instagram", "epoch=1314220021721 time=40 node=13 counter=10"},
     {"pgedge", "epoch=1672531200000 time=41 node=10 counter=12"},
     {"sonyflake", "epoch=1409529600000 tick=10 time=39 counter=8 node=16"},
+    {"sonyflake2", "epoch=2025-01-01 tick=10 time=39 counter=8 node=16"},
+    {"tsid", "epoch=2020-01-01 time=42 node=10 counter=12"},
+    {"mastodon", "epoch=0 time=48 counter=16"},
     {"js53", "epoch=1767225600000 tick=10 time=38 node=5 counter=10"},
 }};
 
@@ -41,6 +44,9 @@ TEST(Layout, EqualLayoutsCompareEqualHoweverSpelt) {
             layout_of("discord"));
   EXPECT_EQ(layout_of("epoch=2010-11-04T01:42:54.657Z time=41 node=10 counter=12"),
             layout_of("twitter"));
+  EXPECT_EQ(layout_of("epoch = 2010-11-04 02:42:54,657 +01:00, time = 41 node=10 counter=12"),
+            layout_of("twitter"));
+  EXPECT_EQ(layout_of("time=42 node=10 counter=12 epoch=2015-01-01 00:00,"), layout_of("discord"));
   EXPECT_EQ(layout_of("epoch=0 time=41 counter=12 node=0"),
             layout_of("epoch=0 time=41 counter=12"));
 }
@@ -59,7 +65,7 @@ TEST(Layout, RefusalsNameTheCauseAndThePosition) {
                                  {"epoch=0", "no time", 0},
                                  {"epoch=0 time=0 counter=12", "no time", 0},
                                  {"epoch=0 time=41 node=10", "no counter", 0},
-                                 {"epoch=0 time=42 node=10 counter=12", "63 bits in all", 0},
+                                 {"epoch=0 time=43 node=10 counter=12", "64 bits in all", 0},
                                  {"epoch=0 time=20 counter=32", "31 bits", 0},
                                  {"epoch=0 time=64", "63 bits", 14},
                                  {"epoch=0 time=-1", "whole number", 14},
@@ -73,8 +79,8 @@ TEST(Layout, RefusalsNameTheCauseAndThePosition) {
                                  {"tick=1001", "tick outside", 6},
                                  {"epoch=2023-02-29", "epoch", 7},
                                  {"epoch=1969-12-31", "epoch", 7},
-                                 {"epoch=2023-01-01T24:00", "epoch", 7},
-                                 {"epoch=2023-01-01T00:00+01", "epoch", 7}});
+                                 {"epoch=2023-01-01T24:01", "epoch", 7},
+                                 {"epoch=1970-01-01T00:00+01", "epoch", 7}});
 }
 
 TEST(Layout, DecodesPublishedIds) {

@@ -14,7 +14,9 @@ TEST(Period, IsTheDigitsOfItsDate) {
   const LocalHour at{2017, 11, 23, 9};
   EXPECT_EQ(period_of(at, PeriodLength::kNone), 0);
   EXPECT_EQ(period_of(at, PeriodLength::kYear), 2017);
+  EXPECT_EQ(period_of(at, PeriodLength::kQuarter), 20174);
   EXPECT_EQ(period_of(at, PeriodLength::kMonth), 201711);
+  EXPECT_EQ(period_of(at, PeriodLength::kWeek), 2017047);
   EXPECT_EQ(period_of(at, PeriodLength::kDay), 20171123);
   EXPECT_EQ(period_of(at, PeriodLength::kHour), 2017112309);
 }
@@ -33,6 +35,13 @@ TEST(Period, DescribesItselfInAllYears) {
 TEST(Period, StartsAtItsFirstHour) {
   EXPECT_EQ(period_of(start_of(2017), PeriodLength::kHour), 2017010100);
   EXPECT_EQ(period_of(start_of(201711), PeriodLength::kHour), 2017110100);
+}
+
+TEST(Period, IsADateOnlyIfTheCalendarHasIt) {
+  for (const Period period : {20174, 201712, 2020053, 20240229}) EXPECT_TRUE(is_date(period));
+  for (const Period period : {20170, 20175, 201713, 2021053, 2021000, 20230229, 202401010}) {
+    EXPECT_FALSE(is_date(period)) << period;
+  }
 }
 
 TEST(Period, LastSerialFitsABigint) {

@@ -14,7 +14,7 @@ SerialFormat dated(std::string_view text, LocalHour at = kMorning) {
   const auto parsed = SerialFormat::parse(text);
   EXPECT_TRUE(parsed) << text << ": " << parsed.problem().cause;
   SerialFormat format = *parsed;
-  format.set_period(period_of(at, format.period_length()), kNode);
+  format.set_date(at, kNode);
   return format;
 }
 
@@ -27,7 +27,7 @@ std::string print(std::string_view text, std::int64_t count, LocalHour at = kMor
 
 // The period and the count as one number, or -1.
 std::int64_t read(std::string_view format, std::string_view text, int latest_year = 2030) {
-  const auto serial = dated(format).read(text, kNode, latest_year);
+  const auto serial = dated(format).read(text, {kNode, latest_year});
   return serial ? serial->value() : -1;
 }
 
@@ -72,8 +72,10 @@ TEST(SerialFormat, RefusalsNameTheCauseAndThePosition) {
                                        {"{MM}{0}", "month with no year", 0},
                                        {"{YYYYDD}{0}", "day with no month", 0},
                                        {"{YYYYMMHH24}{0}", "hour with no day", 0},
-                                       {"{yyyyMMddHH24mm}{0}", "twice", 14},
-                                       {"{YYYYQ}{0}", "unknown field", 6},
+                                       {"{yyyyMMddHH24mm}{0}", "minute", 14},
+                                       {"{YYYYDD}{HH24}:{mm}{0}", "minute", 17},
+                                       {"{YYYYMMMON}{0}", "twice", 8},
+                                       {"{YYYYW}{0}", "unknown field", 6},
                                        {"{001}", "unknown field", 2},
                                        {"{-}{0}", "unknown field", 2},
                                        {"{0}{}", "empty field", 5},
@@ -84,14 +86,17 @@ TEST(SerialFormat, RefusalsNameTheCauseAndThePosition) {
 
 TEST(SerialFormat, ReadsBackWhatItPrints) {
   SeededRandom random;
-  for (const char* format : {"{0}", "TT-{YYYYMMDD}{0000000}", "{000}{YYMM}", "1{YY}0{00}0{node}9",
-                             "{DD/MM}{0}{YYYY}{HH24}{YY}"}) {
+  for (const char* format :
+       {"{0}", "TT-{YYYYMMDD}{0000000}", "{000}{YYMM}", "1{YY}0{00}0{node}9",
+        "{DD/MM}{0}{YYYY}{HH24}{YY}", "{RM}I{0}{RM}{luhn}{YY}", "{IY}{IW}{DD}{0}{luhn}{luhn}",
+        "{FY}{FYYY+1}{MON}{0}{fiscal=04-06}{reset=fiscal}", "{YYYY}{IY}{Q}{0}",
+        "{DD}{RM}{0}{reset=never}", "{YYMMDDHH24}{0}{day_starts=4}"}) {
     for (int i = 0; i < 2000; ++i) {
       const auto pick = [&](int low, int high) {
         return static_cast<int>(random.between(low, high));
       };
-      const LocalHour at{pick(1931, 2030), pick(1, 12), pick(1, 28), pick(0, 23)};
-      const Serial serial{period_of(at, dated(format).period_length()),
+      const LocalHour at{pick(1932, 2029), pick(1, 12), pick(1, 28), pick(0, 23)};
+      const Serial serial{dated(format).calendar().period_of(at),
                           static_cast<std::int64_t>(random.any_length_below(kCountsPerPeriod))};
       const std::string text = print(format, serial.count, at);
       ASSERT_EQ(read(format, text), serial.value()) << format << ' ' << text;
@@ -110,6 +115,20 @@ TEST(SerialFormat, ReadsNothingThatItCouldNotHavePrinted) {
   }
   EXPECT_EQ(read("{YYYY}{YY}{0}", "2024251"), -1);
   EXPECT_EQ(read("{YYMMDDHH24}{0}", "240101241"), -1);
+  EXPECT_EQ(read("{IYYY}{IW}-{0}", "202153-1"), -1);
+  EXPECT_EQ(read("{FY}-{FY+1}/{0}{fiscal=04}", "24-26/1"), -1);
+  EXPECT_EQ(read("{0}{luhn}", "17"), -1);
+  EXPECT_EQ(read("{0}{luhn}", "18"), 1);
+}
+
+TEST(SerialFormat, ReadsIntegersThatHaveLostTheirZeros) {
+  const auto read = [](const char* format, const char* digits) {
+    return dated(format).read_unpadded(digits, {kNode, 2030}).value_or(DatedSerial{}).value();
+  };
+  EXPECT_EQ(read("{0000}", "12"), 12);
+  EXPECT_EQ(read("{YY}{000}", "5012"), 2005'000000012);
+  EXPECT_EQ(read("{node}{00}", "7123"), 123);
+  EXPECT_EQ(read("{0}", "-5"), 0);
 }
 
 TEST(SerialFormat, ShortYearIsTheLatestThatFits) {
@@ -121,7 +140,9 @@ TEST(SerialFormat, SortingPrefixNeedsTheDateFromCoarseToFine) {
   EXPECT_EQ(dated("TT-{YYYYMMDD}{000}").sorting_prefix(), "TT-20171123");
   EXPECT_EQ(dated("{node}/{YY}/{0}/{MM}").sorting_prefix(), "0007/17/");
   EXPECT_EQ(dated("{DDMMYYYY}{000}").sorting_prefix(), "");
-  EXPECT_EQ(dated("{YYYYDDMM}{000}").sorting_prefix(), "");
+  EXPECT_EQ(dated("{YYYYDDMM}{000}").sorting_prefix(), "2017");
+  EXPECT_EQ(dated("{YY}{MON}{000}").sorting_prefix(), "17");
+  EXPECT_EQ(dated("{YYMMDDHH24}{0}{day_starts=04:00}").sorting_prefix(), "171123");
 }
 
 }  // namespace

@@ -1,18 +1,16 @@
 // Gapless numbers.
 #include "store/gapless.hpp"
 
+#include "pg/dates.hpp"
 #include "pg/formats.hpp"
-#include "store/clocks.hpp"
 #include "store/node.hpp"
 
 extern "C" {
-#include "utils/timestamp.h"
+#include "nodes/supportnodes.h"
 }
 
 namespace idgen {
 namespace {
-
-constexpr std::int64_t kNearlyHalfACenturyMs = 49LL * 365 * SECS_PER_DAY * 1000;
 
 struct Site {
   Parsed<SerialFormat> format;
@@ -20,10 +18,8 @@ struct Site {
 };
 
 struct Request {
-  std::string_view series;
-  SerialFormat* format;
-  Period period;
-  NodeNumber node;
+  SeriesPeriod key;
+  const SerialFormat& dated_format;
 };
 
 std::string_view series_argument(FunctionCallInfo fcinfo) {
@@ -37,41 +33,41 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_ind
   const std::string_view series = series_argument(fcinfo);
   SerialFormat& format = site.format.get(fcinfo, format_index, "format", read_format);
   const pg_tz* zone = site.zone.get(fcinfo, format_index + 1, "zone", read_zone);
-  const TimestampTz at = DatumGetTimestampTz(required_argument(fcinfo, format_index + 2, "at"));
-  const std::int64_t at_ms = unix_ms_of(at);
-  if (format.omits_century() && std::abs(at_ms - wall_ms()) > kNearlyHalfACenturyMs) {
-    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-            errmsg("time \"%s\" is too far from now for a two-digit year", timestamptz_to_str(at)),
-            errdetail("Its numbers could repeat those of another century."),
-            errhint("Use YYYY in the format."));
-  }
+  const LocalHour date = date_for(format, moment_argument(fcinfo, format_index + 2, "at"), zone);
   require_writable(caller);
-  pin_catalog("gapless_series");
-  return {series, &format, period_at(at_ms, zone, format.period_length()),
-          require_node(caller, NodeNeed::kCoordinator)};
+  format.set_date(date, require_node(caller, NodeNeed::kCoordinator).number_or_zero());
+  return {{series, format.calendar().period_of(date)}, format};
 }
 
 }  // namespace
 
 IDGEN_FUNCTION(idgen_gapless) {
   const Request request = read_request(fcinfo, "idgen_gapless()", 1);
-  const std::int64_t count = move_count(request.series, 1, {request.period, 1});
-  if (count >= kCountsPerPeriod) report_period_full(series_title(request.series));
-  request.format->set_period(request.period, request.node.number_or_zero());
-  return serial_datum(*request.format, count);
+  const HeldCount count(request.key);
+  count.raise_to(count.next());
+  return serial_datum(request.dated_format, count.last());
 }
 
 IDGEN_FUNCTION(idgen_gapless_set) {
   const std::int64_t last = DatumGetInt64(required_argument(fcinfo, 1, "last"));
   require_count(last);
-  const Request request = read_request(fcinfo, "idgen_gapless_set()", 2);
-  PG_RETURN_INT64(move_count(request.series, 0, {request.period, last}));
+  const HeldCount count(read_request(fcinfo, "idgen_gapless_set()", 2).key);
+  count.raise_to(last);
+  PG_RETURN_INT64(count.last());
 }
 
-IDGEN_FUNCTION(idgen_gapless_drop) {
-  const std::string_view series = series_argument(fcinfo);
-  pin_catalog("gapless_series");
-  PG_RETURN_BOOL(drop_series(series));
+IDGEN_FUNCTION(idgen_gapless_drop) { PG_RETURN_BOOL(drop_series(series_argument(fcinfo))); }
+
+IDGEN_FUNCTION(idgen_gapless_support) {
+  const auto* request = reinterpret_cast<SupportRequestSimplify*>(PG_GETARG_POINTER(0));
+  if (!IsA(request, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
+  PG_RETURN_POINTER(keep_calendar_dates(*request->fcall));
+}
+
+IDGEN_FUNCTION(idgen_own_count) {
+  const std::optional<std::int64_t> last = own_count({series_argument(fcinfo), PG_GETARG_INT64(1)});
+  if (!last) PG_RETURN_NULL();
+  PG_RETURN_INT64(*last);
 }
 
 IDGEN_FUNCTION(idgen_merge_gapless) {

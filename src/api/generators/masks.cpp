@@ -1,6 +1,7 @@
 // Masks and their keys.
 #include "pg/masks.hpp"
 
+#include "core/ascii.hpp"
 #include "pg/id_datum.hpp"
 #include "store/keys.hpp"
 
@@ -21,6 +22,23 @@ Datum call_mask_bigint(FunctionCallInfo fcinfo, Ff1Direction direction) {
   PG_RETURN_INT64(mask_bigint(direction, cipher, PG_GETARG_INT64(0), digits, tweak));
 }
 
+int code_length(FunctionCallInfo fcinfo) {
+  return DatumGetInt32(required_argument(fcinfo, 2, "length"));
+}
+
+// The statement stays out of the log, since it holds the secret.
+void warn_if_hexadecimal(std::string_view secret) {
+  const auto is_hexadecimal = [](char c) {
+    return ascii::is_digit(c) || (ascii::lower(c) >= 'a' && ascii::lower(c) <= 'f');
+  };
+  if (!std::ranges::all_of(secret, is_hexadecimal)) return;
+  ereport(WARNING, errmsg("the secret looks like hexadecimal text"),
+          errdetail("Its characters are the key, not the bytes that they spell."),
+          errhint("If you meant the bytes and nothing has been masked yet, drop the key and write "
+                  "\\x before the digits."),
+          errhidestmt(true), errhidecontext(true));
+}
+
 }  // namespace
 
 IDGEN_FUNCTION(idgen_create_key) {
@@ -33,6 +51,7 @@ IDGEN_FUNCTION(idgen_create_key) {
   const auto secret = PG_ARGISNULL(1) ? std::nullopt : std::optional(view_of(PG_GETARG_DATUM(1)));
   require_writable("idgen_create_key()");
   create_key(name, secret);
+  if (secret) warn_if_hexadecimal(*secret);
   PG_RETURN_VOID();
 }
 
@@ -57,5 +76,25 @@ IDGEN_FUNCTION(idgen_unmask) {
 
 IDGEN_FUNCTION(idgen_mask_bigint) { return call_mask_bigint(fcinfo, Ff1Direction::kEncrypt); }
 IDGEN_FUNCTION(idgen_unmask_bigint) { return call_mask_bigint(fcinfo, Ff1Direction::kDecrypt); }
+
+IDGEN_FUNCTION(idgen_mask_code) {
+  const std::string_view prefix = text_argument(fcinfo, 3, "prefix");
+  const int length = code_length(fcinfo);
+  const Ff1& cipher = cipher_named(key_name(fcinfo, 1));
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  return mask_code(cipher, PG_GETARG_INT64(0), length, prefix);
+}
+
+IDGEN_FUNCTION(idgen_unmask_code) {
+  constexpr std::size_t kRoomForHyphens = 256;
+  const std::string_view prefix = text_argument(fcinfo, 3, "prefix");
+  const int length = code_length(fcinfo);
+  const bool is_short =
+      !PG_ARGISNULL(0) && length_in_bytes(PG_GETARG_DATUM(0)) <= prefix.size() + kRoomForHyphens;
+  const std::string_view code = is_short ? view_of(PG_GETARG_DATUM(0)) : "";
+  const auto id = unmask_code(cipher_named(key_name(fcinfo, 1)), code, length, prefix);
+  if (!id) PG_RETURN_NULL();
+  PG_RETURN_INT64(*id);
+}
 
 }  // namespace idgen

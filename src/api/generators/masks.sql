@@ -66,3 +66,27 @@ REVOKE ALL ON FUNCTION @extschema@.idgen_unmask_bigint(bigint, text, integer, te
 GRANT EXECUTE ON FUNCTION @extschema@.idgen_unmask_bigint(bigint, text, integer, text)
   TO pg_database_owner WITH GRANT OPTION;
 
+CREATE FUNCTION @extschema@.idgen_mask_code(
+    id bigint,
+    key text,
+    length integer DEFAULT 13,
+    prefix text DEFAULT '') RETURNS text
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text) IS
+  'a number as a short code that gives nothing away';
+REVOKE ALL ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_mask_code(bigint, text, integer, text)
+  TO pg_database_owner WITH GRANT OPTION;
+
+CREATE FUNCTION @extschema@.idgen_unmask_code(
+    code text,
+    key text,
+    length integer DEFAULT 13,
+    prefix text DEFAULT '') RETURNS bigint
+  AS 'MODULE_PATHNAME' LANGUAGE c STABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text) IS
+  'the inverse of idgen_mask_code, or NULL if the text is no such code';
+REVOKE ALL ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text) FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text)
+  TO pg_database_owner WITH GRANT OPTION;
+

@@ -1,5 +1,6 @@
 // Serial numbers. Their sequence starts at 1 and steps by 1, so the next free position equals the
 // last value given out.
+#include "pg/dates.hpp"
 #include "pg/formats.hpp"
 #include "store/clocks.hpp"
 #include "store/sequence_tap.hpp"
@@ -15,7 +16,7 @@ class SerialSite {
   // Reads the format and the zone, which follow it, and the clock.
   void begin_call(FunctionCallInfo fcinfo, int format_index) {
     format_ = &parsed_format_.get(fcinfo, format_index, "format", [this](auto text) {
-      second_ = printed_period_ = -1;
+      second_ = printed_node_ = -1;
       return read_format(text);
     });
     const pg_tz* zone = zone_.get(fcinfo, format_index + 1, "zone", [this](auto name) {
@@ -25,7 +26,8 @@ class SerialSite {
 
     const std::int64_t now = wall_ms();
     if (unlikely(now / 1000 != second_)) {
-      period_ = period_at(now, zone, format_->period_length());
+      if (format_->has_date()) today_ = date_at(now, zone, format_->calendar());
+      period_ = format_->calendar().period_of(today_);
       second_ = now / 1000;
     }
   }
@@ -38,7 +40,7 @@ class SerialSite {
       report_other_period(owner(tap), name_of(length_of(last.period)), format_->period_length());
     }
     if (last.period < period_) return {period_, 0};
-    if (!exists(start_of(last.period))) {
+    if (!is_date(last.period)) {
       ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
               errmsg("%s is in period " INT64_FORMAT ", which is no date", owner(tap), last.period),
               errhint("%s", kSerialValueHint));
@@ -47,9 +49,11 @@ class SerialSite {
   }
 
   Datum print(Serial serial, int node) {
-    if (unlikely(serial.period != printed_period_ || node != printed_node_)) {
-      format_->set_period(serial.period, node);
-      printed_period_ = serial.period;
+    const LocalHour date =
+        likely(serial.period == period_) ? today_ : format_->calendar().start_of(serial.period);
+    if (unlikely(date != printed_date_ || node != printed_node_)) {
+      format_->set_date(date, node);
+      printed_date_ = date;
       printed_node_ = node;
     }
     return serial_datum(*format_, serial.count);
@@ -64,9 +68,10 @@ class SerialSite {
   Parsed<const pg_tz*> zone_;
   SerialFormat* format_ = nullptr;
   std::int64_t second_ = -1;
+  LocalHour today_;
   Period period_ = 0;
-  Period printed_period_ = -1;
-  int printed_node_ = 0;
+  LocalHour printed_date_;
+  int printed_node_ = -1;
 };
 
 }  // namespace
@@ -78,7 +83,7 @@ IDGEN_FUNCTION(idgen_serial) {
   SequenceTap& tap = SequenceTap::of(sequence);
   const Span span = tap.draw(kDraw, [&](Position cursor) {
     const Serial last = site.last_at(cursor, tap);
-    if (unlikely(last.count == kCountsPerPeriod - 1)) report_period_full(SerialSite::owner(tap));
+    if (unlikely(last.count == kLastCount)) report_period_full(SerialSite::owner(tap));
     return kNextPosition(last.value());
   });
   return site.print(Serial::from_value(static_cast<std::int64_t>(span.end)),

@@ -10,8 +10,39 @@ extern "C" {
 namespace idgen {
 namespace {
 
+// Once in a connection, since a layout that is in use must stay and would fill the log.
+Layout read_doubted_layout(std::string_view text) {
+  static std::int64_t warned_of = 0;
+  const Layout layout = read_layout(text);
+  if (layout.has_epoch_like_seconds() && layout.epoch_ms != warned_of) {
+    warned_of = layout.epoch_ms;
+    ereport(
+        WARNING, errmsg("the epoch of layout \"%s\" looks like seconds", quotable(text)),
+        errdetail("It is read as milliseconds, and so lies in 1970."),
+        errhint(
+            "Keep it for a column that has such ids: they are above those of epoch=" INT64_FORMAT
+            "000, which suits a new one.",
+            layout.epoch_ms));
+  }
+  return layout;
+}
+
 const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
-  return call_site<Parsed<Layout>>(fcinfo).get(fcinfo, index, "layout", read_layout);
+  return call_site<Parsed<Layout>>(fcinfo).get(fcinfo, index, "layout", read_doubted_layout);
+}
+
+// The first position of the tick that holds the first argument.
+Position time_argument(FunctionCallInfo fcinfo, const Layout& layout, int layout_index) {
+  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
+  const Position position = layout.position_at(time);
+  if (time < layout.epoch_ms || position == layout.position_count()) {
+    ereport(
+        ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+        errmsg("time \"%s\" is %s of layout \"%s\"", timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0)),
+               time < layout.epoch_ms ? "before the epoch" : "past the end",
+               quotable(view_of(PG_GETARG_DATUM(layout_index)))));
+  }
+  return position;
 }
 
 Position position_argument(FunctionCallInfo fcinfo, const Layout& layout) {
@@ -58,16 +89,19 @@ IDGEN_FUNCTION(idgen_snowflake_time) {
 IDGEN_FUNCTION(idgen_snowflake_min) {
   const Layout& layout = layout_argument(fcinfo, 1);
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
-  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
-  const Position position = layout.position_at(time);
-  if (time < layout.epoch_ms || position == layout.position_count()) {
-    ereport(
-        ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-        errmsg("time \"%s\" is %s of layout \"%s\"", timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0)),
-               time < layout.epoch_ms ? "before the epoch" : "past the end",
-               quotable(view_of(PG_GETARG_DATUM(1)))));
-  }
-  PG_RETURN_INT64(layout.make_id(position, 0));
+  const TimestampTz at = PG_GETARG_TIMESTAMPTZ(0);
+  if (TIMESTAMP_IS_NOBEGIN(at) || unix_ms_of(at) < layout.epoch_ms) PG_RETURN_INT64(0);
+  PG_RETURN_INT64(layout.make_id(time_argument(fcinfo, layout, 1), 0));
+}
+
+IDGEN_FUNCTION(idgen_snowflake_make) {
+  const Layout& layout = layout_argument(fcinfo, 3);
+  if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2)) PG_RETURN_NULL();
+  const int node = PG_GETARG_INT32(1);
+  const int counter = PG_GETARG_INT32(2);
+  require_range("node", node, 0, static_cast<std::int64_t>(layout.node_mask()));
+  require_range("counter", counter, 0, static_cast<std::int64_t>(layout.counter_mask()));
+  PG_RETURN_INT64(layout.make_id(time_argument(fcinfo, layout, 3) + counter, node));
 }
 
 }  // namespace idgen

@@ -69,3 +69,12 @@ CREATE FUNCTION @extschema@.idgen_snowflake_min(at timestamptz, layout text DEFA
 COMMENT ON FUNCTION @extschema@.idgen_snowflake_min(timestamptz, text) IS
   'the lowest snowflake of a moment';
 
+CREATE FUNCTION @extschema@.idgen_snowflake_make(
+    at timestamptz,
+    node integer,
+    counter integer,
+    layout text DEFAULT 'twitter') RETURNS bigint
+  AS 'MODULE_PATHNAME' LANGUAGE c IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_snowflake_make(timestamptz, integer, integer, text) IS
+  'the snowflake that has these fields';
+

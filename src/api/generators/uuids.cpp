@@ -18,6 +18,16 @@ Datum uuid_datum(Uuid id) {
   return PointerGetDatum(result);
 }
 
+// The first tick of the millisecond.
+std::uint64_t uuid7_tick_of(TimestampTz at) {
+  const std::int64_t time = unix_ms_of(at);
+  if (time < 0 || time > kUuid7MaxMs) {
+    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
+            errmsg("time \"%s\" is out of range for a version 7 UUID", timestamptz_to_str(at)));
+  }
+  return static_cast<std::uint64_t>(time) << kUuid7FractionBits;
+}
+
 }  // namespace
 
 IDGEN_FUNCTION(idgen_uuid4) {
@@ -33,13 +43,17 @@ IDGEN_FUNCTION(idgen_uuid7_time) {
 }
 
 IDGEN_FUNCTION(idgen_uuid7_min) {
-  const std::int64_t time = unix_ms_of(PG_GETARG_TIMESTAMPTZ(0));
-  if (time < 0 || time > kUuid7MaxMs) {
-    ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE),
-            errmsg("time \"%s\" is out of range for a version 7 UUID",
-                   timestamptz_to_str(PG_GETARG_TIMESTAMPTZ(0))));
-  }
-  return uuid_datum(make_uuid7(static_cast<std::uint64_t>(time) << kUuid7FractionBits, 0));
+  return uuid_datum(make_uuid7(uuid7_tick_of(PG_GETARG_TIMESTAMPTZ(0)), 0));
+}
+
+IDGEN_FUNCTION(idgen_uuid7_at) {
+  const TimestampTz at = PG_GETARG_TIMESTAMPTZ(0);
+  const std::uint64_t tick = uuid7_tick_of(at);
+  // Many old rows share a time, so the ticks within its microsecond are random too.
+  const std::int64_t micros = at - thousands_in(at) * 1000;
+  const std::uint64_t first = uuid7_tick(0, micros * 1000);
+  const std::uint64_t ticks = uuid7_tick(0, (micros + 1) * 1000) - first;
+  return uuid_datum(make_uuid7(tick + first + random_word() % ticks, random_word()));
 }
 
 }  // namespace idgen

@@ -16,3 +16,7 @@ CREATE FUNCTION @extschema@.idgen_uuid7_min(at timestamptz) RETURNS uuid
 COMMENT ON FUNCTION @extschema@.idgen_uuid7_min(timestamptz) IS
   'the lowest version 7 UUID of a moment';
 
+CREATE FUNCTION @extschema@.idgen_uuid7_at(at timestamptz) RETURNS uuid
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION @extschema@.idgen_uuid7_at(timestamptz) IS 'a new version 7 UUID of a moment';
+

@@ -2,6 +2,7 @@
 #include "pg/call.hpp"
 #include "pg/minor_release.hpp"
 #include "store/catalog_version.hpp"
+#include "store/gapless.hpp"
 #include "store/parked_sessions.hpp"
 #include "store/stamp.hpp"
 
@@ -16,6 +17,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   if (process_shared_preload_libraries_in_progress) idgen::request_shared_memory();
   idgen::watch_catalog();
   idgen::watch_parkings();
+  idgen::watch_held_counts();
 }
 
 namespace idgen {

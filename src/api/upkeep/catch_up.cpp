@@ -3,6 +3,7 @@
 
 #include "pg/call.hpp"
 #include "pg/spi.hpp"
+#include "pg/table_argument.hpp"
 
 extern "C" {
 #include "utils/lsyscache.h"
@@ -11,20 +12,11 @@ extern "C" {
 namespace idgen {
 namespace {
 
-void require_table(Oid table) {
-  const char* name = get_rel_name(table);
-  if (name == nullptr) {
-    ereport(ERROR, errcode(ERRCODE_UNDEFINED_TABLE),
-            errmsg("table with OID %u does not exist", table));
-  }
-  const char kind = get_rel_relkind(table);
-  if (kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE &&
-      kind != RELKIND_FOREIGN_TABLE) {
-    ereport(ERROR, errcode(ERRCODE_WRONG_OBJECT_TYPE), errmsg("\"%s\" is not a table", name));
-  }
+void require_lasting_table(Oid table) {
+  require_table(table);
   if (get_rel_persistence(table) == RELPERSISTENCE_TEMP) {
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("cannot catch up with temporary table \"%s\"", name));
+            errmsg("cannot catch up with temporary table \"%s\"", get_rel_name(table)));
   }
 }
 
@@ -32,7 +24,7 @@ Datum catch_up(FunctionCallInfo fcinfo, const char* caller, bool moves) {
   const RowSet rows(fcinfo);
   require_node(caller, NodeNeed::kDistinct);
   const Oid table = PG_ARGISNULL(0) ? InvalidOid : PG_GETARG_OID(0);
-  if (!PG_ARGISNULL(0)) require_table(table);
+  if (!PG_ARGISNULL(0)) require_lasting_table(table);
 
   begin_inspecting();
   const Survey survey(table);
@@ -44,8 +36,9 @@ Datum catch_up(FunctionCallInfo fcinfo, const char* caller, bool moves) {
   }
   for (const Step& step : plan_catch_up(survey)) {
     if (moves) step.generator->carry_out(step);
-    rows.add({text_datum(step.generator->kind_name()), text_datum(step.generator->name()),
-              Int64GetDatum(step.from), Int64GetDatum(step.to), text_datum(step.cause)});
+    const char* name = step.target.part != nullptr ? step.target.part : step.generator->name();
+    rows.add({text_datum(step.generator->kind_name()), text_datum(name), Int64GetDatum(step.from),
+              Int64GetDatum(step.to), text_datum(step.cause)});
   }
   SPI_finish();
   return 0;

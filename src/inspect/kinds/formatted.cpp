@@ -1,51 +1,60 @@
 #include "inspect/kinds/formatted.hpp"
 
-#include "inspect/column_values.hpp"
+#include "core/ascii.hpp"
+#include "inspect/numbers.hpp"
+#include "inspect/table_reader.hpp"
+#include "pg/dates.hpp"
+#include "pg/series_map.hpp"
 #include "store/clocks.hpp"
+
+extern "C" {
+#include "mb/pg_wchar.h"
+}
 
 namespace idgen {
 namespace {
 
 std::int64_t largest_count(const Use& use) {
-  const std::optional<int> longest = use.column->longest_text();
-  const SerialFormat format = read_format(use.call.format);
-  std::int64_t count = kLastCount;
-  while (longest && count > 0 && std::cmp_greater(format.printed_length(count), *longest)) {
-    count /= 10;
+  const IdColumn& column = *use.column;
+  SerialFormat format = read_format(use.call.format);
+  // August is the longest month in Roman numerals.
+  format.set_date({date_at(wall_ms(), pg_tzset("GMT"), {}).year, 8, 1}, 0);
+  const auto fits = [&](std::int64_t count) {
+    const std::string_view text = view_of(serial_datum(format, count));
+    if (column.is_text()) {
+      return pg_mbstrlen_with_len(text.data(), static_cast<int>(text.size())) <=
+             column.longest_text().value_or(PG_INT32_MAX);
+    }
+    const std::optional<std::int64_t> number = ascii::read_digits<std::int64_t>(text);
+    return number ? *number <= column.largest_number() : !format.prints_only_digits();
+  };
+  if (fits(kLastCount)) return kLastCount;
+  std::int64_t largest = 0;
+  for (std::int64_t step = 1 << 29; step > 0; step /= 2) {
+    if (largest + step < kLastCount && fits(largest + step)) largest += step;
   }
-  return count;
-}
-
-void keep_highest(const Use& use, Serial serial, PallocVector<Highest>& found) {
-  const auto period_of = [](const Highest& of) { return Serial::from_value(of.value).period; };
-  Highest* place = std::ranges::lower_bound(found, serial.period, {}, period_of);
-  if (place != found.end() && period_of(*place) == serial.period) {
-    place->value = std::max(place->value, serial.value());
-    return;
-  }
-  const std::ptrdiff_t index = place - found.begin();
-  found.push_back({&use, nullptr, serial.value()});
-  std::rotate(found.begin() + index, found.end() - 1, found.end());
+  return largest;
 }
 
 }  // namespace
 
-Period period_in_utc(int hours_from_now, PeriodLength length) {
-  return period_at(wall_ms() + std::int64_t{hours_from_now} * 3'600'000, read_zone("GMT"), length);
-}
-
 Period period_in(const GeneratorCall& call, int unknown_zone, PeriodLength length,
                  std::int64_t ms_from_now) {
-  if (call.zone != nullptr) return period_at(wall_ms() + ms_from_now, pg_tzset(call.zone), length);
-  return period_in_utc(unknown_zone + static_cast<int>(ms_from_now / 3'600'000), length);
+  Calendar calendar = call.format == nullptr ? Calendar{} : read_format(call.format).calendar();
+  if (calendar.length != length) calendar = {length};
+  if (call.zone == nullptr) ms_from_now += std::int64_t{unknown_zone} * 3'600'000;
+  const pg_tz* zone = pg_tzset(call.zone == nullptr ? "GMT" : call.zone);
+  return calendar.period_of(date_at(wall_ms() + ms_from_now, zone, calendar));
 }
 
-GeneratorCall with_format(GeneratorCall generator, const OwnCall& call) {
-  const char* format = call.string(1);
+GeneratorCall with_format(GeneratorCall generator, const char* format, const char* zone) {
   if (format != nullptr && SerialFormat::parse(format)) generator.format = format;
-  const char* zone = call.string(2);
   if (zone != nullptr && pg_tzset(zone) != nullptr) generator.zone = zone;
   return generator;
+}
+
+void Formatted::warn_if_nothing_is_its_own(const Use& use) const {
+  read_or_catch([&] { warn_if_nothing_matches({*use.column, name(), use.call.format}); });
 }
 
 Gauge Formatted::gauge_at(Serial last) const {
@@ -59,31 +68,25 @@ Gauge Formatted::gauge_at(Serial last) const {
   return gauge;
 }
 
-void Formatted::find_in_periods(const Use& use, Period first, int years_ahead,
-                                PallocVector<Highest>& found) const {
-  // A worker draws none, and would read the coordinator's.
-  if (node_state().citus_worker) return;
+void Formatted::find_in_periods(const Use& use, Period first, PallocVector<Highest>& found) const {
+  struct Top {
+    std::int64_t count;
+    LocalHour date;
+  };
+  SeriesMap<Top> tops(CurrentMemoryContext);
+  const auto note = [&](std::string_view series, DatedSerial serial) {
+    Top& top = tops[{series, serial.period}].value;
+    if (serial.count >= top.count) top = {serial.count, serial.date};
+  };
+  read_numbers({*use.column, name(), use.call.format}, note, first);
+
   SerialFormat format = read_format(use.call.format);
-  const int number = node().number_or_zero();
-  const int latest_year = static_cast<int>(period_in_utc(0, PeriodLength::kYear)) + years_ahead;
-  format.set_period(first, number);
-
-  MemoryContext results = CurrentMemoryContext;
-  read_texts(*use.column, first == 0 ? "" : format.sorting_prefix(), format.printed_length(0),
-             [&](std::string_view text) {
-               const std::optional<Serial> serial = format.read(text, number, latest_year);
-               if (!serial || serial->period < first) return;
-               MemoryContext scratch = MemoryContextSwitchTo(results);
-               keep_highest(use, *serial, found);
-               MemoryContextSwitchTo(scratch);
-             });
-
-  std::reverse(found.begin(), found.end());
-  for (Highest& highest : found) {
-    const Serial serial = Serial::from_value(highest.value);
-    format.set_period(serial.period, number);
-    highest.printed = TextDatumGetCString(serial_datum(format, serial.count));
-  }
+  tops.for_each([&](const auto& entry) {
+    format.set_date(entry.value.date, node().number_or_zero());
+    found.push_back({&use, TextDatumGetCString(serial_datum(format, entry.value.count)),
+                     Serial{entry.key.period, entry.value.count}.value(), entry.key.series.data()});
+  });
+  std::ranges::sort(found, std::ranges::greater{}, &Highest::value);
 }
 
 }  // namespace idgen

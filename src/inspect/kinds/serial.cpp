@@ -9,10 +9,16 @@ constexpr SequenceRequest kMove{kCatchUp, SequenceUse::kSerial, ACL_NO_RIGHTS};
 
 PeriodLength length_in(const Use& use) { return read_format(use.call.format).period_length(); }
 
-const char* start_as_sql(Period period, const char* zone) {
-  const LocalHour start = start_of(period);
-  return psprintf("timestamp '%04d-%02d-%02d %02d:00' AT TIME ZONE %s", start.year, start.month,
-                  start.day, start.hour, quote_literal_cstr(zone == nullptr ? "GMT" : zone));
+const char* start_as_sql(Period period, const GeneratorCall& call) {
+  Calendar calendar = call.format == nullptr ? Calendar{} : read_format(call.format).calendar();
+  if (calendar.length != length_of(period) || calendar.length == PeriodLength::kHour) {
+    calendar = {length_of(period)};
+  }
+  const LocalHour start = calendar.start_of(period);
+  return psprintf("timestamp '%04d-%02d-%02d %02d:%02d' AT TIME ZONE %s", start.year, start.month,
+                  start.day, start.hour + calendar.day_starts_minute / 60,
+                  calendar.day_starts_minute % 60,
+                  quote_literal_cstr(call.zone == nullptr ? "GMT" : call.zone));
 }
 
 class SerialNumbers final : public Formatted {
@@ -25,8 +31,8 @@ class SerialNumbers final : public Formatted {
     const Serial last = Serial::from_value(last_passed(*state));
     Gauge gauge = gauge_at(last);
     gauge.slot = state->slot;
-    if (is_ahead(last.period) && exists(start_of(last.period))) {
-      gauge.ahead_until = start_as_sql(last.period, call().zone);
+    if (is_ahead(last.period) && is_date(last.period)) {
+      gauge.ahead_until = start_as_sql(last.period, call());
     }
     return gauge;
   }
@@ -34,7 +40,7 @@ class SerialNumbers final : public Formatted {
   std::optional<Defect> defect() const override {
     if (const auto defect = sequence_defect(call(), kMove.use)) return defect;
     const Period period = last().period;
-    if (!is_ahead(period) || exists(start_of(period))) return std::nullopt;
+    if (!is_ahead(period) || is_date(period)) return std::nullopt;
     return Defect{"in a period that is no date", psprintf("-- %s", kSerialValueHint)};
   }
 
@@ -42,7 +48,9 @@ class SerialNumbers final : public Formatted {
 
   // Periods that ended before yesterday, in any zone, will not be drawn in again.
   void find_highest(const Use& use, PallocVector<Highest>& found) const override {
-    find_in_periods(use, period_in_utc(kEarliestZone - 24, length_in(use)), 1, found);
+    GeneratorCall anywhere = use.call;
+    anywhere.zone = nullptr;
+    find_in_periods(use, period_in(anywhere, kEarliestZone - 24, length_in(use)), found);
   }
 
   Verdict judge(const Highest& highest) const override {
@@ -103,7 +111,8 @@ const GeneratorKind kSerial{
     .identify =
         [](const OwnCall& call) {
           const auto named = call_on_sequence(kSerial, DatumGetObjectId(call.value(0).value_or(0)));
-          return named ? std::optional(with_format(*named, call)) : std::nullopt;
+          return named ? std::optional(with_format(*named, call.string(1), call.string(2)))
+                       : std::nullopt;
         },
     .add_other_uses = [](std::span<const IdColumn>,
                          AddUse add) { add_sequences_in_use(kSerial, kMove.use, add); },

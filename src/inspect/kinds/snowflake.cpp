@@ -102,8 +102,7 @@ class Snowflake final : public Generator {
 
   // With more time bits the same ids go on. Null once the defaults have moved to such a layout.
   const char* lengthening_statements(Position next) const {
-    Layout longer = layout_;
-    longer.time_bits = 63 - longer.node_bits - longer.counter_bits;
+    const Layout longer = layout_.lengthened();
     if (longer == layout_) return "";
     const char* longer_name = layout_name(longer);
     if (!serves_a_column()) {
@@ -132,7 +131,7 @@ class Snowflake final : public Generator {
   Layout layout_ = read_layout(name());
 };
 
-void check_shared_clock(const Survey& /*survey*/, const Findings& findings) {
+void check_shared_clock(const Findings& findings) {
   const std::int64_t mark = shared_clock_ms();
   const std::int64_t lead = mark - wall_ms();
   if (lead <= kUsualLeadMs) return;
@@ -141,6 +140,20 @@ void check_shared_clock(const Survey& /*survey*/, const Findings& findings) {
       psprintf("the snowflakes' stored clock is " INT64_FORMAT " s ahead of the real one",
                lead / 1000),
       waiting_statement(psprintf("to_timestamp(" INT64_FORMAT "::float8)", mark / 1000)));
+}
+
+void check_epochs(const Survey& survey, const Findings& findings) {
+  for (const Generator* generator : survey.generators()) {
+    if (generator->uses().front().call.kind != &kSnowflake) continue;
+    const Layout layout = read_layout(generator->name());
+    if (!layout.has_epoch_like_seconds()) continue;
+    findings.warning(generator->name(),
+                     psprintf("the epoch of %s looks like seconds, but is read as milliseconds",
+                              generator->title()),
+                     psprintf("-- Keep it for columns that have its ids, which are above those of "
+                              "epoch=" INT64_FORMAT "000. Use that for new ones.",
+                              layout.epoch_ms));
+  }
 }
 
 std::optional<GeneratorCall> identify(const OwnCall& call) {
@@ -162,7 +175,11 @@ const GeneratorKind kSnowflake{
     .identify = identify,
     .add_other_uses = add_layouts_in_use,
     .make = make_generator<Snowflake>,
-    .check = check_shared_clock,
+    .check =
+        [](const Survey& survey, const Findings& findings) {
+          check_shared_clock(findings);
+          check_epochs(survey, findings);
+        },
 };
 const ListedKind kListed(kSnowflake);
 

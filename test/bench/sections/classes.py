@@ -16,13 +16,15 @@ PARTITIONS = """
     ANALYZE object"""
 TABLES = """DO $$ BEGIN FOR n IN 1..{count} LOOP
     EXECUTE format('CREATE TABLE t%s (id idgen PRIMARY KEY DEFAULT idgen_next(%L), n bigint);
-                    INSERT INTO t%1$s SELECT idgen_make(1, n, %2$L), n FROM generate_series(0, 99) n',
+                    INSERT INTO t%1$s
+                    SELECT idgen_make(1, n, %2$L), n FROM generate_series(0, 99) n',
                    n, idgen_class_name(n));
 END LOOP; END $$"""
 # Each statement is planned anew, as most drivers have it.
 LOOP = "DO $$ BEGIN FOR i IN 1..{calls} LOOP EXECUTE $q${query}$q$; END LOOP; END $$"
 LOOKUPS = [
-    ("Lookup by id", "partitions", PARTITIONS, "SELECT * FROM object WHERE id = '000001000000001'", 1.5),
+    ("Lookup by id", "partitions", PARTITIONS,
+     "SELECT * FROM object WHERE id = '000001000000001'", 1.5),
     ("`idgen_find`", "tables", TABLES, "SELECT * FROM idgen_find('000001000000001')", 2),
 ]
 IS, RIGHT = "`idgen_is`", "`right(id,3)`"
@@ -45,7 +47,8 @@ def measure(rig: Rig, findings: Findings) -> None:
         times = rig.compare(label, turns, 21)
         rows += [[f"{label}, {among}", str(sample)] for among, sample in times.items()]
         few, many = turns
-        findings.target(f"{label}: time among {many} over {few}", ratio(times, many, few), "≤", bound)
+        findings.target(f"{label}: time among {many} over {few}",
+                        ratio(times, many, few), "≤", bound)
 
     rig.connection.execute(f"""
         CREATE TABLE item AS SELECT idgen_next(idgen_class_name((n % 1000)::int)) AS id

@@ -1,0 +1,78 @@
+#include "pg/number_type.hpp"
+
+#include "pg/extension.hpp"
+
+extern "C" {
+#include "catalog/pg_type.h"
+#include "utils/date.h"
+#include "utils/json.h"
+#include "utils/jsonb.h"
+#include "utils/lsyscache.h"
+#include "utils/numeric.h"
+}
+
+namespace idgen {
+namespace {
+
+std::string_view text_of(Oid type, Datum value, DigitBuffer& buffer) {
+  if (is_string_type(type) || is_integer_type(type)) return number_text(type, value, buffer);
+  if (type == NUMERICOID) return numeric_normalize(DatumGetNumeric(value));
+  if (type == DATEOID) return JsonEncodeDateTime(nullptr, value, DATEOID, nullptr);
+  Oid print = InvalidOid;
+  bool is_varlena = false;
+  getTypeOutputInfo(type, &print, &is_varlena);
+  return OidOutputFunctionCall(print, value);
+}
+
+}  // namespace
+
+bool is_string_type(Oid type) { return type == TEXTOID || type == VARCHAROID || type == BPCHAROID; }
+
+bool is_integer_type(Oid type) { return type == INT8OID || type == INT4OID || type == INT2OID; }
+
+std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& buffer) {
+  if (!value) return {};
+  if (is_string_type(type)) {
+    std::string_view text = view_of(*value);
+    while (type == BPCHAROID && text.ends_with(' ')) text.remove_suffix(1);
+    return text;
+  }
+  std::int64_t number = DatumGetInt64(*value);
+  if (type == INT4OID) number = DatumGetInt32(*value);
+  if (type == INT2OID) number = DatumGetInt16(*value);
+  return {buffer.data(), static_cast<std::size_t>(pg_lltoa(number, buffer.data()))};
+}
+
+std::optional<DatedSerial> read_number(const SerialFormat& format, Oid type, std::string_view text,
+                                       ReadingContext context) {
+  return is_string_type(type) ? format.read(text, context) : format.read_unpadded(text, context);
+}
+
+bool can_name_series(Oid type) {
+  constexpr std::array<Oid, 7> kOthers{NUMERICOID, DATEOID, UUIDOID, BOOLOID,
+                                       NAMEOID,    CHAROID, OIDOID};
+  return is_string_type(type) || is_integer_type(type) ||
+         std::ranges::find(kOthers, type) != kOthers.end() || type_is_enum(type) ||
+         type == idgen_type();
+}
+
+void append_to_series(StringInfo series, Oid type, std::optional<Datum> value) {
+  appendStringInfoString(series, value ? "/" : "/\\N");
+  if (!value) return;
+  DigitBuffer buffer;
+  for (const char c : text_of(type, *value, buffer)) {
+    if (c == '/' || c == '\\') appendStringInfoCharMacro(series, '\\');
+    appendStringInfoCharMacro(series, c);
+  }
+}
+
+std::optional<std::size_t> count_appended(std::string_view text) {
+  if (!text.empty() && !text.starts_with('/')) return std::nullopt;
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < text.size(); i += text[i] == '\\' ? 2 : 1) {
+    count += text[i] == '/' ? 1 : 0;
+  }
+  return count;
+}
+
+}  // namespace idgen
