@@ -50,6 +50,7 @@ TO_CHAR = Contender("`to_char` with `lpad(nextval)`",
 # A stable function runs for each row even on a constant, and making an id is no cost of the mask.
 MASK = Contender("`idgen_mask`", "idgen_mask('####k3#9x41zcls'::idgen, 'public')")
 MASK_BIGINT = Contender("`idgen_mask_bigint`", "idgen_mask_bigint(n, 'public')")
+MASK_CODE = Contender("`idgen_mask_code`", "idgen_mask_code(n, 'public')")
 HASHIDS = Contender("pg_hashids", "id_encode(n, 'salt')", needs="id_encode(bigint, text)")
 PERMUTESEQ = Contender("permuteseq", "range_encrypt_element(n, 0, 9223372036854775807, 123456789)",
                        needs="range_encrypt_element(bigint, bigint, bigint, bigint)")

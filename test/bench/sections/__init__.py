@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from bench.results import Findings
 from bench.rig import Rig
-from bench.sections import bulk, classes, counters, growth, ids, leaves, rows, sustained, upkeep
+from bench.sections import (
+    bulk, classes, counters, growth, ids, invoices, leaves, rows, sustained, upkeep,
+)
 
 
 class Section(NamedTuple):
@@ -18,6 +20,7 @@ SECTIONS = {
     "bulk": Section("Bulk inserts", bulk.measure),
     "rows": Section("Single-row inserts", rows.measure),
     "counters": Section("One number for each request", counters.measure),
+    "invoices": Section("Invoice numbers", invoices.measure),
     "leaves": Section("Index size after concurrent writers", leaves.measure),
     "growth": Section("Index builds and class queries", growth.measure),
     "classes": Section("Lookups among many classes", classes.measure),

@@ -10,7 +10,7 @@ from bench.rig import Rig
 GENERATORS = [
     c.EMPTY, c.NEXT, c.INCR, c.NEXTVAL, c.CACHED, c.SNOWFLAKE, c.PGEDGE, c.UUID4, c.UUID7,
     c.RANDOM_UUID, c.BUILT_IN_UUID7, c.PG_UUIDV7, c.SERIAL, c.TO_CHAR, c.MASK, c.MASK_BIGINT,
-    c.HASHIDS, c.PERMUTESEQ,
+    c.MASK_CODE, c.HASHIDS, c.PERMUTESEQ,
 ]
 PIPELINE = 1000
 REDIS = f"Redis `INCR`, pipelines of {PIPELINE}"
@@ -22,6 +22,7 @@ TIMES_AS_FAST = [
     (c.UUID7, c.BUILT_IN_UUID7.label, 10), (c.UUID7, c.PG_UUIDV7.label, 10),
     (c.SERIAL, c.TO_CHAR.label, 5),
     (c.MASK, c.HASHIDS.label, 4), (c.MASK_BIGINT, c.HASHIDS.label, 4),
+    (c.MASK_CODE, c.HASHIDS.label, 4),
 ]
 TIMES_AS_LONG = [
     (c.NEXT, c.EMPTY.label, 1.3), (c.INCR, c.EMPTY.label, 1.3),
