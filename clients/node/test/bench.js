@@ -1,0 +1,32 @@
+// Reads lines such as "idgen 1000", makes that many ids, and prints the seconds that each took.
+import { randomUUID } from 'node:crypto';
+import { createInterface } from 'node:readline';
+
+import { HighLowAllocator } from 'pg-idgen';
+
+const ids = await HighLowAllocator.open({});
+// Kept, so that the compiler cannot leave out the making of a string.
+const kept = new Array(256).fill('');
+let checksum = 0;
+
+// Reading a character makes V8 flatten a string that it holds in pieces, as any use does. Each
+// contender has its own loop, so that none is compiled for another's strings.
+const loops = {
+  idgen(count) {
+    for (let n = 0; n < count; n++) checksum ^= (kept[n & 255] = ids.next('cls')).charCodeAt(11);
+  },
+  uuid(count) {
+    for (let n = 0; n < count; n++) checksum ^= (kept[n & 255] = randomUUID()).charCodeAt(11);
+  },
+  'unread-uuid'(count) {
+    for (let n = 0; n < count; n++) kept[n & 255] = randomUUID();
+  },
+};
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const [contender, count] = line.split(' ');
+  const start = performance.now();
+  loops[contender](Number(count));
+  console.log((performance.now() - start) / 1000 / count, checksum);
+}
+await ids.close();

@@ -1,0 +1,106 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { test } from 'node:test';
+
+import pg from 'pg';
+import { HighLowAllocator, SegmentAllocator } from 'pg-idgen';
+
+import { makeDatabase } from './support.js';
+
+// Whatever is retried under this timeout outlasts the test.
+const FOR_EVER = { timeout: 2 ** 31 - 1 };
+
+async function firstId(config, options) {
+  const ids = await HighLowAllocator.open(config, options);
+  const id = ids.next('cls');
+  await ids.close();
+  return id;
+}
+
+async function listen(t, onConnection) {
+  const server = createServer((socket) => onConnection(socket.on('error', () => {}).resume()));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => server.close());
+  return { host: '127.0.0.1', port: server.address().port };
+}
+
+test('a server that accepts and never answers leaves time for the next', async (t) => {
+  const db = await makeDatabase();
+  const silent = await listen(t, () => {});
+  assert.equal(await firstId([silent, db.config], { timeout: 2000 }), '#####1#####0cls');
+  await assert.rejects(firstId(silent, { timeout: 50 }), { code: '08006', transient: true });
+});
+
+test('a server that hangs up is tried again until the timeout', async (t) => {
+  let attempts = 0;
+  const rude = await listen(t, (socket) => socket.end(() => attempts++));
+  await assert.rejects(firstId(rude, { timeout: 1000 }), { code: '08001', transient: true });
+  assert.ok(attempts > 1);
+});
+
+test('bad settings are refused at once, and the password is not shown', async (t) => {
+  const { host, port } = await listen(t, () => {});
+  const url = `postgres://ada:secret@${host}:${port}/shop`;
+  for (const [config, message] of [
+    [`${url}?sslmode=bogus`, /sslmode 'bogus'/],
+    [`${url}?port=abc`, /port 'abc'/],
+    [`${url}?sslrootcert=/no/such/file`, /no such file/],
+    [url.replace(`:${port}`, ':abc'), /Invalid URL/],
+    [{ port: 'abc' }, /port 'abc'/],
+    [{ port: NaN }, /port NaN/],
+    [{ port: 70000 }, /port 70000/],
+    [{ host: `${host},${host}`, port }, /give a list/],
+    ['dbname=shop password=secret', /must start with postgres:/],
+    [undefined, /neither a URL nor an object/],
+    ['', /neither a URL nor an object/],
+    [[], /empty/],
+    [new pg.Pool(), /not a pool/],
+  ]) {
+    await assert.rejects(firstId(config, FOR_EVER), (error) => {
+      assert.equal(error.code, '22023');
+      assert.match(error.message, message);
+      return !error.message.includes('secret');
+    });
+  }
+  for (const options of [{ timeout: 0 }, { timeout: Infinity }, { fill: '_' }]) {
+    await assert.rejects(firstId(url, options), { code: '22023' });
+  }
+});
+
+test("the server's refusals are not retried", async () => {
+  const db = await makeDatabase('CREATE EXTENSION idgen; CREATE ROLE no_rights LOGIN');
+  for (const [settings, code] of [
+    [{ database: 'nothing' }, '3D000'],
+    [{ user: 'nobody' }, '28000'],
+    [{ ssl: true }, '28000'],
+    [{ options: '-c bogus=1' }, '42704'],
+    [{ user: 'no_rights' }, '42501'],
+    [(await makeDatabase('SELECT')).config, '42704'],
+  ]) {
+    await assert.rejects(firstId({ ...db.config, ...settings }, FOR_EVER), { code, transient: false });
+  }
+});
+
+test('idgen is found in a schema with any name, off the search path', async () => {
+  const db = await makeDatabase(`
+    CREATE SCHEMA "Our ids; x"; CREATE EXTENSION idgen SCHEMA "Our ids; x";
+    CREATE SEQUENCE "Our ids; x"."Ticket";
+    CREATE FUNCTION public.idgen_lease() RETURNS int RETURN 0`);
+  assert.equal(await firstId(db.config), '#####1#####0cls');
+  assert.equal(await firstId(db.config), '#####1#####1cls');
+  const tickets = await SegmentAllocator.open(db.config, '"Our ids; x"."Ticket"', 5);
+  assert.equal(await tickets.next(), 1n);
+  await tickets.close();
+});
+
+test("without the extension, only the database owner's functions are called", async () => {
+  const leaseIn = (schema, session) => `
+    CREATE SCHEMA ${schema};
+    CREATE FUNCTION ${schema}.idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
+      LANGUAGE sql AS 'SELECT ${session}, 0, gen_random_uuid()';`;
+  const db = await makeDatabase(`${leaseIn('theirs', 6)} ${leaseIn('ours', 7)}`);
+  await assert.rejects(firstId(db.config), { code: '42725' });
+  await db.rows('CREATE ROLE guest; ALTER FUNCTION theirs.idgen_lease OWNER TO guest');
+  assert.equal(await firstId(db.config), '#####7#####0cls');
+});
