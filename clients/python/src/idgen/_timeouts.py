@@ -1,0 +1,30 @@
+"""How long to wait for the database, and how long to pause between attempts."""
+
+import itertools
+import threading
+import time
+from collections.abc import Iterator
+
+from ._errors import INVALID_PARAMETER, InvalidInput
+
+DEFAULT_TIMEOUT = 10.0
+
+
+def checked_timeout(seconds: float) -> float:
+    if not seconds > 0:
+        raise InvalidInput(INVALID_PARAMETER, f"the timeout must be positive, not {seconds}")
+    # math.inf is a natural way to say "for ever", and a lock would refuse it.
+    return min(seconds, threading.TIMEOUT_MAX / 2)
+
+
+def deadline_after(seconds: float) -> float:
+    return time.monotonic() + seconds
+
+
+def seconds_until(deadline: float) -> float:
+    return max(deadline - time.monotonic(), 0)
+
+
+def pauses() -> Iterator[float]:
+    """The first retry comes at once: mostly an idle connection had been closed."""
+    return itertools.chain([0, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32], itertools.repeat(0.5))
