@@ -6,7 +6,7 @@ import ts from 'typescript-eslint';
 export default defineConfig(
   { ignores: ['dist'] },
   js.configs.recommended,
-  { languageOptions: { globals: globals.nodeBuiltin } },
+  { languageOptions: { globals: globals.nodeBuiltin }, rules: { 'max-len': ['error', 100] } },
   {
     files: ['src/**/*.ts'],
     extends: [ts.configs.strictTypeChecked],

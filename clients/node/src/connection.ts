@@ -91,7 +91,8 @@ export class Connection {
     const schemas = (await this.#query<'schema'>(FIND_SCHEMAS)).map((row) => row.schema);
     const database = pg.escapeIdentifier(this.#client.database ?? '');
     if (schemas[0] === undefined) {
-      throw new IdgenError(SqlState.undefinedObject, `idgen is not installed in database ${database}`);
+      const message = `idgen is not installed in database ${database}`;
+      throw new IdgenError(SqlState.undefinedObject, message);
     }
     if (schemas.length > 1) {
       const message = `database ${database} has idgen in several schemas: ${schemas.join(', ')}`;

@@ -8,7 +8,9 @@ import { checkInteger, IdgenError, shown, SqlState } from './error.js';
 export type Config = string | pg.ClientConfig | readonly (string | pg.ClientConfig)[];
 
 const URL_START = /^(postgres(ql)?:\/\/|pg:\/\/|socket:|\/)/;
-const SSL_MODES = ['disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify'];
+const SSL_MODES = [
+  'disable', 'allow', 'prefer', 'require', 'verify-ca', 'verify-full', 'no-verify',
+];
 const DEFAULTS: pg.ClientConfig = {
   fallback_application_name: 'idgen_client',
   keepAlive: true,
@@ -33,7 +35,8 @@ function checkedServer(server: unknown): pg.ClientConfig {
   if (server === '' || server === null || !['string', 'object'].includes(typeof server)) {
     throw new Error(`${shown(server)} is neither a URL nor an object; {} uses the PG* variables`);
   }
-  const given = (typeof server === 'string' ? { connectionString: server } : server) as pg.ClientConfig;
+  const given: pg.ClientConfig =
+    typeof server === 'string' ? { connectionString: server } : (server as object);
   if ('query' in given) throw new Error('give the settings, not a pool or a client');
 
   if (given.port !== undefined) checkPort(given.port);

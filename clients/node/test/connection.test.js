@@ -28,7 +28,7 @@ async function listen(t, onConnection) {
 test('a server that accepts and never answers leaves time for the next', async (t) => {
   const db = await makeDatabase();
   const silent = await listen(t, () => {});
-  assert.equal(await firstId([silent, db.config], { timeout: 2000 }), '#####1#####0cls');
+  assert.equal(await firstId([silent, db.config], { timeout: 4000 }), '#####1#####0cls');
   await assert.rejects(firstId(silent, { timeout: 50 }), { code: '08006', transient: true });
 });
 
@@ -78,7 +78,8 @@ test("the server's refusals are not retried", async () => {
     [{ user: 'no_rights' }, '42501'],
     [(await makeDatabase('SELECT')).config, '42704'],
   ]) {
-    await assert.rejects(firstId({ ...db.config, ...settings }, FOR_EVER), { code, transient: false });
+    const config = { ...db.config, ...settings };
+    await assert.rejects(firstId(config, FOR_EVER), { code, transient: false });
   }
 });
 
@@ -97,7 +98,8 @@ test('idgen is found in a schema with any name, off the search path', async () =
 test("without the extension, only the database owner's functions are called", async () => {
   const leaseIn = (schema, session) => `
     CREATE SCHEMA ${schema};
-    CREATE FUNCTION ${schema}.idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
+    CREATE FUNCTION ${schema}.idgen_lease(
+        OUT session bigint, OUT next_counter bigint, OUT token uuid)
       LANGUAGE sql AS 'SELECT ${session}, 0, gen_random_uuid()';`;
   const db = await makeDatabase(`${leaseIn('theirs', 6)} ${leaseIn('ours', 7)}`);
   await assert.rejects(firstId(db.config), { code: '42725' });

@@ -6,14 +6,18 @@ import { promisify } from 'node:util';
 
 import { HighLowAllocator, parseId } from 'pg-idgen';
 
+import { Database } from '../dist/esm/database.js';
+import { LeaseStock } from '../dist/esm/lease-stock.js';
 import { COUNTERS, draw, makeDatabase, until } from './support.js';
 
 const RESERVE = 100_000_000;
 
-const park = (db, counter) => db.rows('SELECT idgen_release(token, $1) FROM idgen_lease()', [counter]);
+const park = (db, counter) =>
+  db.rows('SELECT idgen_release(token, $1) FROM idgen_lease()', [counter]);
 
 const sessions = (db, state) =>
-  db.rows('SELECT session::int, next_counter::float8 FROM idgen_sessions WHERE state = $1', [state]);
+  db.rows('SELECT session::int, next_counter::float8 FROM idgen_sessions WHERE state = $1',
+    [state]);
 
 async function drawAndClose(db, count, idClass, options) {
   const ids = await HighLowAllocator.open(db.config, options);
@@ -41,7 +45,9 @@ test("ids are the server's own, with either fill and across every carry", async 
 test('the next holder goes on exactly where the last stopped', async () => {
   const db = await makeDatabase();
   const drawn = [];
-  for (const count of [0, 1, 35, 0, 36, 37, 1300]) drawn.push(...(await drawAndClose(db, count, 'a')));
+  for (const count of [0, 1, 35, 0, 36, 37, 1300]) {
+    drawn.push(...(await drawAndClose(db, count, 'a')));
+  }
   assert.deepEqual(drawn, await db.value(
     "SELECT array_agg(idgen_make(1, n, 'a')::text ORDER BY n) FROM generate_series(0, 1408) n"));
 });
@@ -49,7 +55,9 @@ test('the next holder goes on exactly where the last stopped', async () => {
 test('classes share the counter, and a bad one uses none', async () => {
   const ids = await HighLowAllocator.open((await makeDatabase()).config);
   assert.equal(ids.next('cus'), '#####1#####0cus');
-  for (const bad of ['user', '', undefined, 7]) assert.throws(() => ids.next(bad), { code: '22P02' });
+  for (const bad of ['user', '', undefined, 7]) {
+    assert.throws(() => ids.next(bad), { code: '22P02' });
+  }
   for (let number = 1; number <= 5000; number++) {
     const id = parseId(ids.next(number.toString(36)));
     assert.deepEqual([id.counter, id.class], [number, number.toString(36)]);
@@ -76,7 +84,8 @@ test('sessions that are nearly used up are passed through without a wait', async
   [COUNTERS]);
   const ids = await HighLowAllocator.open(db.config);
   assert.deepEqual(draw(ids, 5, 'cls'), [
-    '#####1zzzzzzcls', '#####2zzzzzycls', '#####2zzzzzzcls', '#####3#####0cls', '#####3#####1cls']);
+    '#####1zzzzzzcls', '#####2zzzzzycls', '#####2zzzzzzcls', '#####3#####0cls', '#####3#####1cls',
+  ]);
   await ids.close();
   assert.deepEqual(await sessions(db, 'leased'), []);
   assert.deepEqual(await sessions(db, 'parked'), [[3, 2]]);
@@ -122,13 +131,17 @@ test('a failed renewal shows only when the ids run out, and is tried again', asy
 test('a loop that never yields is stopped at the end of its session', async () => {
   const db = await makeDatabase();
   await park(db, COUNTERS - RESERVE);
-  const ids = await HighLowAllocator.open(db.config);
-  let last;
+  // By runs, since printing so many ids takes seconds.
+  const stock = await LeaseStock.open(new Database(db.config, {}));
+  let lastRun;
   assert.throws(() => {
-    for (let count = 0; count <= RESERVE; count++) last = ids.next('cls');
+    for (let count = 0; count < RESERVE; count++) lastRun = stock.current().takeRun();
   }, { code: '53000', transient: true });
-  assert.equal(last, '#####1zzzzzzcls');
-  await ids.close();
+  assert.equal(lastRun, COUNTERS - 36);
+  // The used-up session is released after the next has arrived.
+  await until(async () => String(await sessions(db, 'leased')) === '2,0');
+  assert.equal(stock.current().session, 2);
+  await stock.close();
 });
 
 for (const kind of ['threads', 'cluster']) {

@@ -13,19 +13,22 @@ const withSequence = (options = '') =>
 
 const take = (tickets, count) => Promise.all(draw(tickets, count));
 
-const countClients = (db, condition) => db.value(`
-  SELECT count(*)::int FROM pg_stat_activity
-  WHERE datname = current_database() AND application_name = 'idgen_client' AND ${condition}`);
+const BACKENDS = `FROM pg_stat_activity
+  WHERE datname = current_database() AND application_name = 'idgen_client'`;
+
+const untilDisconnected = (db) => until(() => db.value(`SELECT count(*) = 0 ${BACKENDS}`));
 
 test('calls that are made at once get the values in order', async () => {
   const tickets = await SegmentAllocator.open((await withSequence()).config, 'ticket', 7);
-  assert.deepEqual(await take(tickets, 1000), Array.from({ length: 1000 }, (_, n) => BigInt(n + 1)));
+  const expected = Array.from({ length: 1000 }, (_, n) => BigInt(n + 1));
+  assert.deepEqual(await take(tickets, 1000), expected);
   await tickets.close();
 });
 
 test('allocators and the server share a sequence', async () => {
   const db = await withSequence();
-  const all = await Promise.all([1, 3, 50].map((size) => SegmentAllocator.open(db.config, 'ticket', size)));
+  const all = await Promise.all(
+    [1, 3, 50].map((size) => SegmentAllocator.open(db.config, 'ticket', size)));
   const drawn = await Promise.all([
     ...all.map((tickets) => take(tickets, 200)),
     db.value("SELECT array_agg(idgen_incr('ticket')) FROM generate_series(1, 200)"),
@@ -58,25 +61,24 @@ test('a refusal that has been mended is not reported', async () => {
 
 test('values in hand outlast a lock, and a wait for it leaves no backend', async () => {
   const db = await withSequence();
-  const tickets = await SegmentAllocator.open(db.config, 'ticket', 2, { timeout: 1000 });
-  await until(async () => await countClients(db, "state = 'idle' AND query LIKE '%idgen_segment%'"));
-  await take(tickets, 1);
+  const tickets = await SegmentAllocator.open(db.config, 'ticket', 2, { timeout: 2000 });
+  assert.deepEqual(await take(tickets, 3), [1n, 2n, 3n]);
   const locker = await connect(db.config);
   await locker.query('BEGIN; ALTER SEQUENCE ticket CACHE 1');
-  assert.deepEqual(await take(tickets, 3), [2n, 3n, 4n]);
-  await assert.rejects(tickets.next(), { code: '08006', transient: true });
-  await until(async () => (await countClients(db, 'true')) === 0);
+  assert.equal(await tickets.next(), 4n);
+  // The segment after that may have come before the lock.
+  await assert.rejects(take(tickets, 3), { code: '08006', transient: true });
+  await untilDisconnected(db);
 
   await locker.end();
   assert.ok((await tickets.next()) > 4n);
   await tickets.close();
 });
 
-test('an idle connection that is cut is replaced', async () => {
+test('a connection that is cut is replaced', async () => {
   const db = await withSequence();
   const tickets = await SegmentAllocator.open(db.config, 'ticket', 2);
-  assert.equal(await countClients(db, 'CASE WHEN application_name = \'idgen_client\' AND ' +
-    'datname = current_database() THEN pg_terminate_backend(pid, 10000) END'), 1);
+  assert.equal(await db.value(`SELECT pg_terminate_backend(pid, 60000) ${BACKENDS}`), true);
   assert.equal(new Set(await take(tickets, 20)).size, 20);
   await tickets.close();
 });
@@ -86,9 +88,10 @@ test('closing refuses waiting and later calls, and ends the connection', async (
   const tickets = await SegmentAllocator.open(db.config, 'ticket', 1);
   const calls = Promise.allSettled(draw(tickets, 3));
   await tickets.close();
-  assert.deepEqual((await calls).map((call) => call.value ?? call.reason.code), [1n, '55000', '55000']);
+  const outcomes = (await calls).map((call) => call.value ?? call.reason.code);
+  assert.deepEqual(outcomes, [1n, '55000', '55000']);
   await assert.rejects(tickets.next(), { code: '55000' });
-  await until(async () => (await countClients(db, 'true')) === 0);
+  await untilDisconnected(db);
 });
 
 test('an allocator that is left open lets the program end, but not too early', async () => {

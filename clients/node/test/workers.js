@@ -15,7 +15,8 @@ if (!isMainThread) {
 } else if (cluster.isWorker) {
   process.send(drawn, () => cluster.worker.disconnect());
 } else {
-  const start = () => (process.argv[2] === 'threads' ? new Worker(new URL(import.meta.url)) : cluster.fork());
+  const start = () =>
+    process.argv[2] === 'threads' ? new Worker(new URL(import.meta.url)) : cluster.fork();
   const messages = await Promise.all([start(), start()].map((worker) => once(worker, 'message')));
   console.log(JSON.stringify([drawn, ...messages.map(([ids]) => ids)]));
 }
