@@ -1,0 +1,146 @@
+"""Operations for migrations."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.db import models, router
+from django.db.migrations.operations.base import Operation, OperationCategory
+from django.db.models.sql import Query
+
+
+class IdgenExtension(Operation):
+    """Creates the extension, unless the database has idgen already.
+
+    Going back leaves it: a new one would start its ids again, and other apps may use it.
+    """
+
+    category: Any = OperationCategory.ADDITION
+
+    def __init__(self, schema: str | None = None) -> None:
+        self.schema = schema
+
+    def state_forwards(self, app_label: str, state: Any) -> None:
+        pass
+
+    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                          to_state: Any) -> None:
+        connection = schema_editor.connection
+        if not router.allow_migrate(connection.alias, app_label):
+            return
+        with connection.cursor() as cursor:
+            # Installed as plain SQL, idgen has the type and is no extension.
+            cursor.execute("SELECT pg_catalog.to_regtype('idgen') IS NOT NULL")
+            if cursor.fetchone()[0] and not schema_editor.collect_sql:
+                return
+        statement = "CREATE EXTENSION IF NOT EXISTS idgen"
+        if self.schema is not None:
+            schema = '"{}"'.format(self.schema.replace('"', '""'))
+            schema_editor.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}", None)
+            statement += f" SCHEMA {schema}"
+        schema_editor.execute(statement, None)
+
+    def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                           to_state: Any) -> None:
+        pass
+
+    def describe(self) -> str:
+        return "Create extension idgen"
+
+    @property
+    def migration_name_fragment(self) -> str:
+        return "idgen_extension"
+
+
+class _Numbering(Operation):
+    """The arguments are those of idgen_number_rows, with the names of fields for columns."""
+
+    def __init__(self, model_name: str, name: str, format: str = "{0}", zone: str = "UTC",
+                 per: Sequence[str] = (), dated_by: str | None = None,
+                 only_when: models.Q | str | None = None, series: str | None = None) -> None:
+        if isinstance(per, str):
+            raise TypeError(f"per must be a list of fields, such as [{per!r}]")
+        self.model_name = model_name
+        self.name = name
+        self.format = format
+        self.zone = zone
+        self.per = per
+        self.dated_by = dated_by
+        self.only_when = only_when
+        self.series = series
+
+    def state_forwards(self, app_label: str, state: Any) -> None:
+        pass
+
+    def start(self, app_label: str, schema_editor: Any, state: Any) -> None:
+        model = state.apps.get_model(app_label, self.model_name)
+        if self.allow_migrate_model(schema_editor.connection.alias, model):
+            schema_editor.execute(
+                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s)",
+                [*self._target(model, schema_editor), self.format, self.zone,
+                 [_column(model, name) for name in self.per],
+                 self.dated_by and _column(model, self.dated_by),
+                 self._condition(model, schema_editor), self.series])
+
+    def stop(self, app_label: str, schema_editor: Any, state: Any) -> None:
+        model = state.apps.get_model(app_label, self.model_name)
+        if self.allow_migrate_model(schema_editor.connection.alias, model):
+            schema_editor.execute("SELECT idgen_stop_numbering(%s, %s)",
+                                  self._target(model, schema_editor))
+
+    def _target(self, model: Any, schema_editor: Any) -> list[str]:
+        return [schema_editor.quote_name(model._meta.db_table), _column(model, self.name)]
+
+    def _condition(self, model: Any, schema_editor: Any) -> str | None:
+        if not isinstance(self.only_when, models.Q):
+            return self.only_when
+        connection = schema_editor.connection
+        query = Query(model, alias_cols=False)
+        where = query.build_where(self.only_when)
+        sql, parameters = where.as_sql(query.get_compiler(connection=connection), connection)
+        return str(connection.ops.compose_sql(sql, parameters))
+
+
+def _column(model: Any, field_name: str) -> str:
+    return str(model._meta.get_field(field_name).column)
+
+
+class NumberRows(_Numbering):
+    """From here on the table fills the field by itself, and leaves no hole."""
+
+    category: Any = OperationCategory.ADDITION
+
+    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                          to_state: Any) -> None:
+        self.start(app_label, schema_editor, to_state)
+
+    def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                           to_state: Any) -> None:
+        self.stop(app_label, schema_editor, from_state)
+
+    def describe(self) -> str:
+        return f"Number the rows of {self.model_name} in field {self.name}"
+
+    @property
+    def migration_name_fragment(self) -> str:
+        return f"number_{self.model_name.lower()}_{self.name.lower()}"
+
+
+class StopNumbering(_Numbering):
+    """Undoes a NumberRows. Give it the same arguments, so that it can be undone in turn."""
+
+    category: Any = OperationCategory.REMOVAL
+
+    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                          to_state: Any) -> None:
+        self.stop(app_label, schema_editor, from_state)
+
+    def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
+                           to_state: Any) -> None:
+        self.start(app_label, schema_editor, to_state)
+
+    def describe(self) -> str:
+        return f"Stop numbering the rows of {self.model_name} in field {self.name}"
+
+    @property
+    def migration_name_fragment(self) -> str:
+        return f"stop_numbering_{self.model_name.lower()}_{self.name.lower()}"

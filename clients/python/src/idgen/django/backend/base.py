@@ -1,0 +1,9 @@
+from django.db.backends.postgresql import base
+
+from .creation import DatabaseCreation
+from .operations import DatabaseOperations
+
+
+class DatabaseWrapper(base.DatabaseWrapper):
+    creation_class = DatabaseCreation
+    ops_class = DatabaseOperations
