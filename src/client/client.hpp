@@ -44,6 +44,9 @@ class IdClass {
   ClassNumber number_ = 0;
 };
 
+// The id with these parts. Unlike Id::from_parts, it throws if one is out of range.
+Id make_id(std::int64_t session, std::int64_t counter, IdClass id_class);
+
 // The 15 characters that the server prints and reads.
 std::string to_string(Id id);
 

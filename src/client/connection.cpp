@@ -1,59 +1,48 @@
 #include "client/connection.hpp"
 
-#include <libpq-fe.h>
-#include <poll.h>
-
-#include <array>
-#include <cerrno>
+#include <algorithm>
 #include <charconv>
-#include <new>
-#include <optional>
 #include <system_error>
-
-#include "client/fork.hpp"
-#include "client/libpq_error.hpp"
 
 namespace idgen::client {
 namespace {
 
-using ResultPointer = std::unique_ptr<PGresult, void (*)(PGresult*)>;
+// The extension's schema or, where idgen is plain SQL, each in which the database's owner has put
+// it: any role may give a function that name. regnamespace prints names quoted where they must be.
+constexpr const char* kFindSchemas = R"(
+    SELECT pg_catalog.count(*), pg_catalog.string_agg(name, ', ' ORDER BY name) FROM (
+      SELECT extnamespace::pg_catalog.regnamespace::pg_catalog.text
+      FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen'
+      UNION
+      SELECT pronamespace::pg_catalog.regnamespace::pg_catalog.text
+      FROM pg_catalog.pg_proc JOIN pg_catalog.pg_database
+        ON datname OPERATOR(pg_catalog.=) pg_catalog.current_database()
+      WHERE proname OPERATOR(pg_catalog.=) 'idgen_lease'
+        AND pg_catalog.pg_has_role(proowner, datdba, 'MEMBER')
+        AND NOT EXISTS (
+          SELECT FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen')
+    ) AS schemas (name))";
 
-// regnamespace prints the name quoted where it has to be.
-constexpr const char* kFindSchema =
-    "SELECT extnamespace::pg_catalog.regnamespace FROM pg_catalog.pg_extension"
-    " WHERE extname OPERATOR(pg_catalog.=) 'idgen'";
+// Gives each candidate an equal share of the time that is left, until an attempt succeeds.
+template <class Attempt>
+void try_in_turn(const std::vector<Conninfo>& candidates, Deadline deadline,
+                 const Attempt& attempt) {
+  if (candidates.size() == 1) return attempt(candidates.front(), deadline);
 
-constexpr std::chrono::milliseconds kAbandonCheckInterval{50};
-
-// Every libpq call that does work goes through here. None of them waits on the server.
-template <class Function>
-auto unforked(const Function& function) {
-  const ForkBarrier barrier;
-  return function();
-}
-
-PGconn* start_connecting(const std::string& conninfo) {
-  check_conninfo(conninfo);
-  // The conninfo comes last and so overrides the defaults, which notice a dead host in seconds.
-  const std::array<const char*, 6> keys{
-      "fallback_application_name", "keepalives_idle", "keepalives_interval",
-      "tcp_user_timeout",          "dbname",          nullptr};
-  const std::array<const char*, 6> values{"idgen_client",   "5",    "1", "4000",
-                                          conninfo.c_str(), nullptr};
-  PGconn* connection = PQconnectStartParams(keys.data(), values.data(), /*expand_dbname=*/1);
-  if (connection == nullptr) throw std::bad_alloc();
-  PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
-  PQsetNoticeProcessor(
-      connection, [](void* /*argument*/, const char* /*message*/) {}, nullptr);
-  return connection;
-}
-
-Row first_row(const PGresult* result) {
-  Row row;
-  for (int field = 0; PQntuples(result) > 0 && field < PQnfields(result); ++field) {
-    row.emplace_back(PQgetvalue(result, 0, field));
+  // A share of an endless timeout would be endless too.
+  constexpr Clock::duration kLongestShare = std::chrono::seconds(10);
+  std::string failures = "no host could be reached:\n";
+  auto untried = std::ssize(candidates);
+  for (const Conninfo& candidate : candidates) {
+    const Deadline now = Clock::now();
+    try {
+      return attempt(candidate, now + std::min((deadline - now) / untried--, kLongestShare));
+    } catch (const Error& error) {
+      if (!error.is_transient()) throw;
+      failures.append(error.what()).append("\n");
+    }
   }
-  return row;
+  throw Error(sqlstate::kCannotConnect, failures);
 }
 
 }  // namespace
@@ -68,97 +57,76 @@ std::int64_t to_integer(const std::string& field) {
   return value;
 }
 
-void Connection::Closer::operator()(pg_conn* connection) const {
-  unforked([connection] { PQfinish(connection); });
-}
-
 Connection::Connection(const std::string& conninfo, Deadline deadline,
                        const std::atomic<bool>* abandon)
     : abandon_(abandon) {
-  connect(conninfo, deadline);
-  send(kFindSchema, {}, deadline);
-  const Row row = receive(deadline);
-  if (row.empty()) {
-    throw Error(sqlstate::kUndefinedObject, "extension \"idgen\" is not installed in database \"" +
-                                                std::string(PQdb(connection_.get())) + "\"");
-  }
-  quoted_schema_ = row.front();
-}
-
-Row Connection::call(std::string_view function_call, std::initializer_list<const char*> parameters,
-                     Deadline deadline) {
-  send("SELECT * FROM " + quoted_schema_ + "." + std::string(function_call), parameters, deadline);
-  return receive(deadline);
-}
-
-void Connection::connect(const std::string& conninfo, Deadline deadline) {
-  connection_.reset(unforked([&] { return start_connecting(conninfo); }));
-  PGconn* connection = connection_.get();
-  auto progress =
-      PQstatus(connection) == CONNECTION_BAD ? PGRES_POLLING_FAILED : PGRES_POLLING_WRITING;
-  while (progress != PGRES_POLLING_OK) {
-    if (progress == PGRES_POLLING_FAILED) throw connect_error(connection);
-    await_socket(progress == PGRES_POLLING_READING ? POLLIN : POLLOUT, deadline);
-    progress = unforked([&] { return PQconnectPoll(connection); });
-  }
-  if (unforked([&] { return PQsetnonblocking(connection, 1); }) != 0) {
-    throw lost_connection_error(connection);
+  const std::vector<Conninfo> hosts = Conninfo(conninfo).hosts();
+  try {
+    try_in_turn(hosts, deadline, [this](const Conninfo& host, Deadline host_deadline) {
+      try_in_turn(host.addresses(), host_deadline,
+                  [this](const Conninfo& address, Deadline share) { open(address, share); });
+    });
+  } catch (const Error& error) {
+    // Not before: as in libpq, a mistake in one host's options does not bar the other hosts.
+    if (error.is_transient()) std::ranges::for_each(hosts, &Conninfo::require_valid);
+    throw;
   }
 }
 
-void Connection::send(const std::string& sql, std::initializer_list<const char*> parameters,
-                      Deadline deadline) {
-  PGconn* connection = connection_.get();
-  const int queued = unforked([&] {
-    return PQsendQueryParams(connection, sql.c_str(), static_cast<int>(parameters.size()), nullptr,
-                             parameters.begin(), nullptr, nullptr, /*resultFormat=*/0);
-  });
-  if (queued == 0) throw lost_connection_error(connection);
-  while (const int unsent = unforked([&] { return PQflush(connection); })) {
-    if (unsent < 0) throw lost_connection_error(connection);
-    await_socket(POLLOUT, deadline);
+Row Connection::call(std::string_view function_call, Parameters parameters, Deadline deadline) {
+  send_call(function_call, parameters, deadline);
+  if (!channel_->await_answer(until(deadline))) give_up();
+  return channel_->answer();
+}
+
+Row Connection::call_patiently(std::string_view function_call, Parameters parameters,
+                               std::chrono::milliseconds timeout) {
+  send_call(function_call, parameters, deadline_after(timeout));
+  while (!channel_->await_answer(until(deadline_after(timeout)))) {
+    if (until(Deadline::max()).is_over() || !host_answers(deadline_after(timeout))) give_up();
+  }
+  return channel_->answer();
+}
+
+// The first statement is part of the attempt, since a pooler takes logins for a server that is
+// gone.
+void Connection::open(const Conninfo& address, Deadline deadline) {
+  address_ = address;
+  channel_.emplace(address);
+  if (!channel_->await_login(until(deadline))) throw timeout_error();
+  channel_->send(kFindSchemas, {}, until(deadline));
+  if (!channel_->await_answer(until(deadline))) throw timeout_error();
+  const Row row = channel_->answer();
+  const std::int64_t count = to_integer(row.at(0));
+  const std::string database = "database \"" + channel_->database() + "\"";
+  if (count == 0) {
+    throw Error(sqlstate::kUndefinedObject, "extension \"idgen\" is not installed in " + database);
+  }
+  if (count > 1) {
+    throw Error(sqlstate::kAmbiguousFunction,
+                database + " has idgen in several schemas: " + row.at(1));
+  }
+  quoted_schema_ = row.at(1);
+}
+
+void Connection::send_call(std::string_view function_call, Parameters parameters,
+                           Deadline deadline) {
+  channel_->send("SELECT * FROM " + quoted_schema_ + "." + std::string(function_call), parameters,
+                 until(deadline));
+}
+
+bool Connection::host_answers(Deadline deadline) const {
+  try {
+    return Channel(*address_).await_login(until(deadline));
+  } catch (const Error&) {
+    // A refusal is an answer. Keepalives notice a host that is gone.
+    return true;
   }
 }
 
-// Reads to the end, because a commit that fails does so after the rows have been sent.
-Row Connection::receive(Deadline deadline) {
-  PGconn* connection = connection_.get();
-  Row row;
-  std::optional<Error> error;
-  for (;;) {
-    while (unforked([&] { return PQisBusy(connection); }) != 0) {
-      await_socket(POLLIN, deadline);
-      if (unforked([&] { return PQconsumeInput(connection); }) == 0) {
-        throw error.value_or(lost_connection_error(connection));
-      }
-    }
-    const ResultPointer result(unforked([&] { return PQgetResult(connection); }), PQclear);
-    if (!result) break;
-    if (PQresultStatus(result.get()) == PGRES_TUPLES_OK) {
-      row = first_row(result.get());
-    } else if (!error) {
-      error = statement_error(connection, result.get());
-    }
-  }
-  if (error) throw Error(*error);
-  return row;
-}
-
-void Connection::await_socket(short events, Deadline deadline) const {
-  pollfd socket{PQsocket(connection_.get()), events, 0};
-  if (socket.fd < 0) throw lost_connection_error(connection_.get());
-  for (;;) {
-    const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Clock::now());
-    if (left.count() <= 0 || (abandon_ != nullptr && *abandon_)) {
-      throw timeout_error();
-    }
-    const int ready =
-        poll(&socket, 1, static_cast<int>(std::min(left, kAbandonCheckInterval).count()));
-    if (ready > 0) return;
-    if (ready < 0 && errno != EINTR) {
-      throw Error(sqlstate::kConnectionFailure, std::generic_category().message(errno));
-    }
-  }
+void Connection::give_up() {
+  channel_->cancel();
+  throw timeout_error();
 }
 
 }  // namespace idgen::client

@@ -1,22 +1,17 @@
-// A connection to a database that has the extension. It never blocks past a deadline, and keeps
-// no state on the server between statements, so it works through a transaction pooler.
+// A connection to the first host that answers, in a database that has idgen. It keeps no
+// state on the server between statements, so it works through a transaction pooler.
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <cstdint>
-#include <initializer_list>
-#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "client/timeouts.hpp"
-
-struct pg_conn;
+#include "client/channel.hpp"
 
 namespace idgen::client {
-
-using Row = std::vector<std::string>;
 
 std::int64_t to_integer(const std::string& field);
 
@@ -27,23 +22,23 @@ class Connection {
              const std::atomic<bool>* abandon = nullptr);
 
   // Calls one of the extension's functions, such as "idgen_lease()", in a transaction of its own.
-  // Returns only once that has committed.
-  Row call(std::string_view function_call, std::initializer_list<const char*> parameters,
-           Deadline deadline);
+  // Returns only once that has committed. After a transient Error the connection is of no use.
+  Row call(std::string_view function_call, Parameters parameters, Deadline deadline);
+
+  // The same, but waits for as long as the host answers a new connection within `timeout`.
+  Row call_patiently(std::string_view function_call, Parameters parameters,
+                     std::chrono::milliseconds timeout);
 
  private:
-  struct Closer {
-    void operator()(pg_conn* connection) const;
-  };
-
-  void connect(const std::string& conninfo, Deadline deadline);
-  void send(const std::string& sql, std::initializer_list<const char*> parameters,
-            Deadline deadline);
-  Row receive(Deadline deadline);
-  void await_socket(short events, Deadline deadline) const;
+  void open(const Conninfo& address, Deadline deadline);
+  void send_call(std::string_view function_call, Parameters parameters, Deadline deadline);
+  bool host_answers(Deadline deadline) const;
+  [[noreturn]] void give_up();
+  Patience until(Deadline deadline) const { return {deadline, abandon_}; }
 
   const std::atomic<bool>* abandon_;
-  std::unique_ptr<pg_conn, Closer> connection_;
+  std::optional<Conninfo> address_;
+  std::optional<Channel> channel_;
   std::string quoted_schema_;
 };
 

@@ -1,7 +1,6 @@
 #include "client/libpq_error.hpp"
 
-#include <memory>
-#include <new>
+#include <string>
 #include <string_view>
 
 #include "client/sqlstate.hpp"
@@ -14,24 +13,17 @@ std::string trimmed(const char* message) { return std::string(ascii::trim(messag
 
 }  // namespace
 
-void check_conninfo(const std::string& conninfo) {
-  char* message = nullptr;
-  if (PQconninfoOption* options = PQconninfoParse(conninfo.c_str(), &message)) {
-    PQconninfoFree(options);
-    return;
-  }
-  if (message == nullptr) throw std::bad_alloc();
-  const std::unique_ptr<char, void (*)(void*)> owner(message, PQfreemem);
-  throw Error(sqlstate::kInvalidParameter, "invalid connection string: " + trimmed(message));
-}
-
 Error connect_error(const PGconn* connection) {
   const std::string message = trimmed(PQerrorMessage(connection));
   if (PQconnectionNeedsPassword(connection) != 0) return {sqlstate::kInvalidPassword, message};
   // libpq gives the code of a refusal only in the text: "FATAL:  3D000: database ...".
-  // These are an unknown role, a wrong password, an unknown database and a missing privilege.
-  for (const std::string code : {"28000", "28P01", "3D000", "42501"}) {
-    if (message.find(":  " + code + ": ") != std::string::npos) return {code, message};
+  // These classes are a bad value in `options`, an unknown role or a wrong password, an unknown
+  // database, and an unknown setting or a missing privilege.
+  for (const std::string code_class : {"22", "28", "3D", "42"}) {
+    const std::size_t found = message.find(":  " + code_class);
+    if (found != std::string::npos && ascii::slice(message, found + 8).starts_with(": ")) {
+      return {message.substr(found + 3, 5), message};
+    }
   }
   return {sqlstate::kCannotConnect, message};
 }

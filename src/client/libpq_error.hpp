@@ -3,14 +3,9 @@
 
 #include <libpq-fe.h>
 
-#include <string>
-
 #include "client/client.hpp"
 
 namespace idgen::client {
-
-// Throws if libpq cannot read it, which no retry would mend.
-void check_conninfo(const std::string& conninfo);
 
 // For a connection whose verbosity is PQERRORS_VERBOSE.
 Error connect_error(const PGconn* connection);

@@ -1,8 +1,5 @@
-#include <pthread.h>
-
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -11,28 +8,13 @@
 #include "client/client.hpp"
 #include "client/fork.hpp"
 #include "client/segment_source.hpp"
+#include "client/signals_blocked.hpp"
 
 namespace idgen {
 namespace client {
 namespace {
 
 constexpr std::int64_t kLargestSegment = 1'000'000'000;
-
-// A thread started meanwhile inherits the mask, and so never takes the application's signals.
-class SignalsBlocked {
- public:
-  SignalsBlocked() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &previous_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &previous_, nullptr); }
-
- private:
-  sigset_t previous_{};
-};
 
 // Callers draw from `current_`, while a thread keeps `spare_` filled.
 class SegmentBuffer {

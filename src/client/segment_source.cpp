@@ -25,11 +25,11 @@ Segment SegmentSource::request() {
   if (!connection_) {
     connection_.emplace(settings_.conninfo, deadline_after(settings_.options.timeout), &abandon_);
   }
-  // No deadline: giving up on a server that waits for a lock or a standby would leave one more
-  // backend waiting at every retry. Keepalives notice a server that is gone.
-  const Row row = connection_->call("idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
-                                    {settings_.sequence.c_str(), std::to_string(size_).c_str()},
-                                    Deadline::max());
+  // A request that is given up while it waits for a standby skips its segment, and retries
+  // through a long outage could use the sequence up.
+  const Row row = connection_->call_patiently(
+      "idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
+      {settings_.sequence.c_str(), std::to_string(size_).c_str()}, settings_.options.timeout);
   return {to_integer(row.at(0)), to_integer(row.at(1)), to_integer(row.at(2))};
 }
 

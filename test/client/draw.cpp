@@ -1,6 +1,8 @@
 // Draws from many threads, through any outage, and prints each value as a line as it gets it.
+// With "leases", each id has a lease and a release of its own.
 #include <unistd.h>
 
+#include <chrono>
 #include <cstdint>
 #include <cstdlib>
 #include <functional>
@@ -37,24 +39,32 @@ void run_threads(const Draw& draw, int thread_count, std::int64_t count) {
 }
 
 int usage() {
-  std::cerr << "usage: idgen_client_draw CONNINFO high-low|segment:SEQ THREADS COUNT_PER_THREAD\n";
+  std::cerr << "usage: idgen_client_draw CONNINFO high-low|leases|segment:SEQ THREADS"
+               " COUNT_PER_THREAD [TIMEOUT_MS]\n";
   return 2;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) try {
-  if (argc != 5) return usage();
+  if (argc != 5 && argc != 6) return usage();
   const std::string generator = argv[2];
   const int thread_count = std::stoi(argv[3]);
   const std::int64_t count = std::stoll(argv[4]);
+  idgen::ClientOptions options;
+  if (argc == 6) options.timeout = std::chrono::milliseconds(std::stoll(argv[5]));
+  const idgen::IdClass id_class("cls");
 
   if (generator == "high-low") {
-    idgen::HighLowAllocator ids(argv[1]);
-    const idgen::IdClass id_class("cls");
+    idgen::HighLowAllocator ids(argv[1], options);
     run_threads([&] { return idgen::to_string(ids.next(id_class)); }, thread_count, count);
+  } else if (generator == "leases") {
+    run_threads(
+        [&] { return idgen::to_string(idgen::HighLowAllocator(argv[1], options).next(id_class)); },
+        thread_count, count);
   } else if (generator.starts_with(kSegmentPrefix)) {
-    idgen::SegmentAllocator values(argv[1], generator.substr(kSegmentPrefix.size()), kSegmentSize);
+    idgen::SegmentAllocator values(argv[1], generator.substr(kSegmentPrefix.size()), kSegmentSize,
+                                   options);
     run_threads([&] { return std::to_string(values.next()); }, thread_count, count);
   } else {
     return usage();

@@ -1,4 +1,5 @@
 #include "fixture.hpp"
+#include "silent_host.hpp"
 
 namespace idgen {
 namespace {
@@ -20,6 +21,23 @@ TEST_F(Errors, RefusalsAreNotRetried) {
   EXPECT_EQ(sqlstate_of([&] { SegmentAllocator(conninfo, "absent", 1, for_ever); }), "42P01");
   database.run("DROP EXTENSION idgen");
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo, for_ever); }), "42704");
+}
+
+TEST_F(Errors, MistakesInTheConnectionStringAreNotRetried) {
+  const std::string tcp = "host=127.0.0.1 port=" + SilentHost().port();
+  for (const std::string& mistake : std::vector<std::string>{
+           "sslmode=bogus", "target_session_attrs=bogus", "channel_binding=bogus",
+           "service=idgen_absent", "port=abc", "port=0", "port=65536", "port=1,2", "hostaddr=bogus",
+           "host=/" + std::string(200, 'x'), "client_encoding=bogus", "options=-cwork_mem=bogus",
+           tcp + " keepalives_idle=abc", tcp + " tcp_user_timeout=4s",
+           tcp + ",abc host=127.0.0.1,127.0.0.1", tcp + " hostaddr=127.0.0.1,127.0.0.1"}) {
+    const std::string wrong = conninfo + " " + mistake;
+    EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(wrong, kImpatient); }), "22023") << mistake;
+    EXPECT_EQ(sqlstate_of([&] { SegmentAllocator(wrong, "ticket", 1, kImpatient); }), "22023")
+        << mistake;
+  }
+  EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo + " options=-cbogus=1", kImpatient); }),
+            "42704");
 }
 
 TEST_F(Errors, CarryTheServersMessage) {

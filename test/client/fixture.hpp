@@ -19,6 +19,15 @@ namespace idgen {
 
 inline constexpr ClientOptions kImpatient{.timeout = std::chrono::seconds(1)};
 
+// Takes the extension's place with a lease in plain SQL.
+inline constexpr const char* kPlainSqlLease = R"(
+    DROP EXTENSION IF EXISTS idgen;
+    CREATE TABLE leased (session bigserial);
+    CREATE FUNCTION idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
+    BEGIN ATOMIC
+      INSERT INTO leased DEFAULT VALUES RETURNING session, 0::bigint, gen_random_uuid();
+    END)";
+
 class TestConnection {
  public:
   explicit TestConnection(const std::string& conninfo);

@@ -91,6 +91,21 @@ TEST_F(HighLow, FindsTheExtensionOffTheSearchPath) {
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).counter(), 1U);
 }
 
+TEST_F(HighLow, FindsPlainSqlFunctionsOfTheDatabasesOwnerOnly) {
+  const auto lease = [&] { return sqlstate_of([&] { HighLowAllocator{conninfo}; }); };
+  database.run(R"(CREATE SCHEMA "Id gen"; SET search_path = "Id gen")");
+  database.run(kPlainSqlLease);
+  EXPECT_EQ(to_string(HighLowAllocator(conninfo).next(cls)), "#####1#####0cls");
+  database.run("ALTER FUNCTION idgen_lease OWNER TO client_guest");
+  EXPECT_EQ(lease(), "42704");
+
+  database.run("RESET search_path");
+  database.run(kPlainSqlLease);
+  EXPECT_EQ(lease(), "no error");
+  database.run(R"(ALTER FUNCTION "Id gen".idgen_lease OWNER TO CURRENT_USER)");
+  EXPECT_EQ(lease(), "42725");
+}
+
 TEST_F(HighLow, NeedsOnlyTheTwoGrants) {
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator{guest_conninfo()}; }), "42501");
   database.run("GRANT EXECUTE ON FUNCTION idgen_lease, idgen_release TO client_guest");
