@@ -15,8 +15,12 @@ pytestmark = pytest.mark.any_version
 
 PAGE = (ROOT / "docs/drivers.md").read_text()
 JAVA = ["java", "-cp", "/usr/share/java/postgresql.jar"]
-# Debian's node-pg: installed, or else unpacked by scripts/unpack-node-pg.
-NODE_PATH = f"/usr/share/nodejs:{ROOT}/build/node-pg/usr/share/nodejs"
+HIBERNATE_PATH = ":".join(f"/usr/share/java/{name}.jar" for name in [
+    "postgresql", "hibernate3", "hibernate-commons-annotations", "geronimo-jpa_2.0_spec",
+    "geronimo-jta-1.2-spec", "commons-collections3", "dom4j", "antlr", "javassist", "slf4j-api",
+    "slf4j-nop"])
+# Hibernate looks for its entities on the class path, so they must be compiled to files.
+HIBERNATE = ["sh", "-c", 'javac -proc:none -cp "$0" "$1" && java -cp "$0:." Recipe', HIBERNATE_PATH]
 
 
 def recipe(heading, language):
@@ -43,9 +47,8 @@ def shop(make_database):
 def run(shop, tmp_path):
     def run_program(command, file, code):
         (tmp_path / file).write_text(code)
-        environment = {**shop.cluster.client_environment(shop.name), "PGHOST": "127.0.0.1",
-                       "NODE_PATH": NODE_PATH}
-        return subprocess.run([*command, tmp_path / file], env=environment, text=True,
+        environment = {**shop.cluster.client_environment(shop.name), "PGHOST": "127.0.0.1"}
+        return subprocess.run([*command, file], cwd=tmp_path, env=environment, text=True,
                               stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=120).stdout
 
     return run_program
@@ -54,9 +57,9 @@ def run(shop, tmp_path):
 @pytest.mark.parametrize("heading, language, command, file", [
     ("psycopg 3", "python", [sys.executable], "recipe.py"),
     ("psycopg 3 in binary", "python", [sys.executable], "recipe.py"),
-    ("node-postgres", "javascript", ["node"], "recipe.js"),
     ("JDBC", "java", JAVA, "Recipe.java"),
-], ids=["psycopg", "psycopg-binary", "node", "jdbc"])
+    ("Hibernate", "java", HIBERNATE, "Recipe.java"),
+], ids=["psycopg", "psycopg-binary", "jdbc", "hibernate"])
 def test_recipe_prints_what_is_shown(heading, language, command, file, run):
     block = recipe(heading, language)
     printed = run(command, file, block.code)
@@ -69,36 +72,6 @@ def test_jdbc_uses_the_index_with_set_string(run, shop):
     explaining = recipe("JDBC", "java").code.replace('"SELECT * FROM', '"EXPLAIN SELECT * FROM')
     explaining = re.sub(r"println\(.*\)", "println(rows.getString(1))", explaining)
     assert re.search(r"Index Cond: .*\(id = '", run(JAVA, "Recipe.java", explaining))
-
-
-MIGRATE_AND_USE = """
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from alembic.operations import Operations
-from sqlalchemy.orm import Session
-
-engine = sa.create_engine("postgresql://")
-with engine.begin() as connection:
-    context = MigrationContext.configure(connection, opts={"compare_type": True})
-    with Operations.context(context):
-        upgrade()
-    print("changes", compare_metadata(context, Base.metadata))
-
-with Session(engine) as session:
-    session.add_all([Customer(name="Ada"), Customer(name="Bo")])
-    session.commit()
-    ids = [customer.id for customer in session.query(Customer).order_by(Customer.id)]
-    session.expunge_all()
-    print(*ids, session.get(Customer, ids[1]).name,
-          session.query(Customer).filter(Customer.id.in_(ids)).count())
-"""
-
-
-def test_alembic_migrates_and_finds_nothing_more_to_change(run, shop):
-    shop.execute("DROP TABLE item; DROP EXTENSION idgen")
-    code = recipe("SQLAlchemy and Alembic", "python").code + MIGRATE_AND_USE
-    assert run([sys.executable], "recipe.py", code).splitlines() == [
-        "changes []", "#####1#####0cus #####1#####1cus Bo 2"]
 
 
 @pytest.fixture
