@@ -1,0 +1,50 @@
+"""The examples of docs/python.md, run as they stand."""
+
+import sys
+
+import pytest
+
+from django_projects import Project
+from pages import ROOT, blocks, matches, section
+from python_tools import environment_for, output_of, tools_python
+
+pytestmark = pytest.mark.any_version
+
+PAGE = (ROOT / "docs/python.md").read_text()
+NEW_SETTINGS = """
+import os
+INSTALLED_APPS = ["shop"]
+DATABASES = {"default": {"NAME": os.environ["PGDATABASE"]}}
+"""
+
+
+@pytest.mark.parametrize("heading, python", [
+    ("Allocators", lambda: sys.executable), ("Ids", lambda: sys.executable),
+    ("SQLAlchemy and Alembic", tools_python), ("asyncpg", lambda: sys.executable),
+], ids=["allocators", "ids", "sqlalchemy", "asyncpg"])
+def test_example_prints_what_is_shown(heading, python, make_database):
+    database = make_database(extension=False)
+    database.execute(blocks(PAGE, "sql")[0].code)
+    (example,) = blocks(section(PAGE, heading), "python")
+    printed = output_of(python(), "-c", example.code, environment=environment_for(database))
+    assert matches(example.shown, printed), printed
+
+
+def test_the_steps_for_django(make_database, tmp_path):
+    settings, extension, models, numbering, use = blocks(section(PAGE, "Django"), "python")
+    project = Project(tmp_path, make_database(extension=False))
+    (tmp_path / "shop").mkdir()
+    project.append("shop/__init__.py", "")
+    project.append("settings.py", NEW_SETTINGS + settings.code)
+
+    def migrate_by_hand(block):
+        project.manage("makemigrations", "--empty", "shop")
+        project.append(max((tmp_path / "shop/migrations").glob("0*.py")),
+                       f"{block.code}\nMigration.operations = operations\n")
+
+    migrate_by_hand(extension)
+    project.append("shop/models.py", models.code)
+    project.manage("makemigrations")
+    migrate_by_hand(numbering)
+    printed = project.run(f'manage("migrate")\n{use.code}')
+    assert matches(use.shown, printed), printed
