@@ -1,6 +1,6 @@
 from django.db import models
 
-from idgen.django import IdgenField, NumberField
+from idgen.django import IdgenField, IdgenManager, NumberField
 
 
 class Customer(models.Model):
@@ -16,3 +16,5 @@ class Invoice(models.Model):
     customer = models.ForeignKey(Customer, models.PROTECT)
     total = models.DecimalField(max_digits=10, decimal_places=2)
     issued_on = models.DateField(null=True, blank=True)
+
+    objects = IdgenManager()

@@ -23,8 +23,38 @@ _ADVANCE = """
                ELSE idgen_node(id) = node AND idgen_session(id) % 1679616 < 36 ^ 4 / 2 END
     HAVING count(*) > 0;"""
 
+# Only idgen_holes knows which of these columns have a series.
+_MAYBE_NUMBERED_COLUMNS = r"""
+    SELECT a.attrelid::pg_catalog.regclass::text, a.attname
+    FROM pg_catalog.unnest(%s::text[]) AS name
+    JOIN pg_catalog.pg_attribute a ON a.attrelid = pg_catalog.to_regclass(name)
+    LEFT JOIN pg_catalog.pg_attrdef d ON (d.adrelid, d.adnum) = (a.attrelid, a.attnum)
+    WHERE a.attnum > 0 AND NOT a.attisdropped
+      AND (pg_catalog.pg_get_expr(d.adbin, d.adrelid) ~ '\midgen_gapless\M' OR EXISTS (
+        SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = a.attrelid AND NOT tgisinternal))
+    ORDER BY 1, a.attnum"""
+
+# A series of which another table still has a number must go on.
+_RESTART_SERIES = """BEGIN
+    PERFORM idgen_gapless_drop(s.series)
+    FROM idgen_gapless_series s LEFT JOIN idgen_holes(%s, %s) h
+      ON (h.series, coalesce(h.period, 0), h.first, h.last)
+       = (s.series, coalesce(s.period, 0), 1, s.last)
+    WHERE s.last > 0 GROUP BY s.series HAVING count(h.series) = count(*);
+EXCEPTION WHEN object_not_in_prerequisite_state OR insufficient_privilege THEN
+END"""
+
 
 class DatabaseOperations(operations.DatabaseOperations):
+    def sql_flush(self, style: Any, tables: list[str], **options: Any) -> list[str]:
+        """Also restarts the gapless series of these tables, which would else begin with a hole."""
+        statements: list[str] = super().sql_flush(style, tables, **options)
+        if self.has_function("idgen_holes"):
+            columns = self._rows(_MAYBE_NUMBERED_COLUMNS, list(map(self.quote_name, tables)))
+            statements += [self.compose_sql("DO %s;", [self.compose_sql(_RESTART_SERIES, column)])
+                           for column in columns]
+        return statements
+
     def sequence_reset_sql(self, style: Any, model_list: Iterable[Any]) -> list[str]:
         """Also moves the generators past the ids in these models' tables."""
         models = list(model_list)
