@@ -24,7 +24,7 @@ def request_cancel(connection: pq.abc.PGconn, deadline: float) -> None:
 def _request_without_blocking(request: Any, deadline: float) -> None:
     try:
         request.start()
-        poll_until_done(request.poll, lambda: request.socket, deadline)
+        poll_until_done(request.poll, lambda: int(request.socket), deadline)
     finally:
         request.finish()
 

@@ -5,14 +5,15 @@ It is built on psycopg's libpq layer, since psycopg.Connection gives a statement
 
 import selectors
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 import psycopg
 from psycopg import pq
 
 from ._cancel import request_cancel
-from ._connect import connect
+from ._connect import attempts, is_silent, log_in
+from ._conninfo import same_host
 from ._errors import (
     AMBIGUOUS_FUNCTION, CONNECTION_FAILURE, QUERY_CANCELED, UNDEFINED_OBJECT, Error, timeout_error)
 from ._libpq_errors import statement_error
@@ -52,17 +53,27 @@ class Connection:
 
     def __init__(self, conninfo: str, deadline: float,
                  abandon: threading.Event | None = None) -> None:
+        self._conninfo = conninfo
         self._abandon = abandon
         with _own_errors():
-            self._libpq = connect(conninfo, deadline, abandon)
-        try:
-            self._schema = self._find_schema(deadline)
-        except BaseException:
-            self.close()
-            raise
+            for libpq, share in attempts(conninfo, deadline):
+                with suppress(TimeoutError):
+                    self._open(libpq, share)
+                    return
+        raise timeout_error()
 
     def call(self, function_call: str, *parameters: object, deadline: float) -> list[str]:
-        (row,) = self._query(f"SELECT * FROM {self._schema}.{function_call}", parameters, deadline)
+        with _own_errors():
+            self._send(f"SELECT * FROM {self._schema}.{function_call}", parameters, deadline)
+            (row,) = self._receive(lambda: self._next_result(deadline, self._abandon))
+        return row
+
+    def call_patiently(self, function_call: str, *parameters: object, timeout: float) -> list[str]:
+        """Waits for as long as the host answers other connections within the timeout."""
+        with _own_errors():
+            self._send(f"SELECT * FROM {self._schema}.{function_call}", parameters,
+                       deadline_after(timeout))
+            (row,) = self._receive(lambda: self._next_result_patiently(timeout))
         return row
 
     def close(self) -> None:
@@ -73,8 +84,20 @@ class Connection:
         finally:
             self._libpq.finish()
 
+    def _open(self, libpq: pq.abc.PGconn, deadline: float) -> None:
+        """With the first statement, since a pooler takes logins for a server that is gone."""
+        self._libpq = libpq
+        try:
+            log_in(libpq, deadline, self._abandon)
+            self._schema = self._find_schema(deadline)
+        except BaseException:
+            libpq.finish()
+            raise
+
     def _find_schema(self, deadline: float) -> str:
-        schemas = sorted(schema for (schema,) in self._query(_FIND_SCHEMAS, (), deadline))
+        self._send(_FIND_SCHEMAS, (), deadline)
+        rows = self._receive(lambda: self._next_result(deadline, self._abandon))
+        schemas = sorted(schema for (schema,) in rows)
         database = self._libpq.db.decode(errors="replace")
         if not schemas:
             raise Error(UNDEFINED_OBJECT, f'idgen is not installed in database "{database}"')
@@ -83,7 +106,12 @@ class Connection:
                                             f' {", ".join(schemas)}')
         return schemas[0]
 
-    def _query(self, sql: str, parameters: tuple[object, ...], deadline: float) -> list[list[str]]:
+    def _send(self, sql: str, parameters: tuple[object, ...], deadline: float) -> None:
+        self._libpq.send_query_params(sql.encode(), [str(one).encode() for one in parameters])
+        while self._libpq.flush():
+            await_socket(self._libpq.socket, selectors.EVENT_WRITE, deadline, self._abandon)
+
+    def _receive(self, next_result: Callable[[], pq.abc.PGresult | None]) -> list[list[str]]:
         failures: list[Error] = []
 
         # A commit whose wait for the standby is cut short succeeds, and a failover can undo it.
@@ -93,16 +121,12 @@ class Connection:
 
         self._libpq.notice_handler = note_cancelled_commit
         rows = []
-        with _own_errors():
-            self._libpq.send_query_params(sql.encode(), [str(one).encode() for one in parameters])
-            while self._libpq.flush():
-                await_socket(self._libpq.socket, selectors.EVENT_WRITE, deadline, self._abandon)
-            # To the end, because a commit that fails does so after the rows have been sent.
-            while result := self._next_result(deadline, self._abandon):
-                if result.status == pq.ExecStatus.TUPLES_OK:
-                    rows = _rows_of(result)
-                else:
-                    failures.append(statement_error(result))
+        # To the end, because a commit that fails does so after the rows have been sent.
+        while result := next_result():
+            if result.status == pq.ExecStatus.TUPLES_OK:
+                rows = _rows_of(result)
+            else:
+                failures.append(statement_error(result))
         if failures:
             raise failures[0]
         return rows
@@ -113,6 +137,16 @@ class Connection:
             await_socket(self._libpq.socket, selectors.EVENT_READ, deadline, abandon)
             self._libpq.consume_input()
         return self._libpq.get_result()
+
+    def _next_result_patiently(self, timeout: float) -> pq.abc.PGresult | None:
+        while True:
+            try:
+                return self._next_result(deadline_after(timeout), self._abandon)
+            except TimeoutError:
+                if (self._abandon and self._abandon.is_set()) or is_silent(
+                        same_host(self._conninfo, self._libpq), deadline_after(timeout),
+                        self._abandon):
+                    raise
 
     def _cancel(self, deadline: float) -> None:
         # Again and again, since a request that arrives before its statement is ignored.

@@ -1,6 +1,8 @@
 """Connection strings: their faults, their defaults and their hosts."""
 
 import re
+import socket
+from contextlib import suppress
 
 import psycopg
 from psycopg import pq
@@ -42,11 +44,37 @@ def check_numbers(options: dict[str, str]) -> None:
 
 
 def rotations(conninfo: str, options: dict[str, str]) -> list[str]:
-    """The same connection string, beginning with its second host, with its third, and so on."""
-    lists = {name: options[name].split(",") for name in _PER_HOST if "," in options.get(name, "")}
-    return [make_conninfo(conninfo, **{name: ",".join(values[first:] + values[:first])
-                                       for name, values in lists.items()})
-            for first in range(1, max(map(len, lists.values()), default=0))]
+    """The same connection string, beginning with its second address, with its third, and so on."""
+    hosts, addresses, ports = (options.get(name, "").split(",") for name in _PER_HOST)
+    count = max(len(hosts), len(addresses))
+    # As in libpq, one port serves all hosts.
+    lists = [values * count if values == [""] or values is ports and len(ports) == 1 else values
+             for values in (hosts, addresses, ports)]
+    if any(len(values) != count for values in lists):
+        return []  # libpq reports it
+    targets = [(host, address, port) for host, given, port in zip(*lists)
+               for address in ([given] if given else _addresses_of(host))]
+    return [_aimed_at(conninfo, targets[first:] + targets[:first])
+            for first in range(1, len(targets))]
+
+
+def same_host(conninfo: str, connection: pq.abc.PGconn) -> str:
+    """The connection string with only the address that this connection has reached."""
+    return _aimed_at(conninfo, [
+        (connection.host.decode(), connection.hostaddr.decode(), connection.port.decode())])
+
+
+def _aimed_at(conninfo: str, targets: list[tuple[str, str, str]]) -> str:
+    return make_conninfo(conninfo, **dict(zip(_PER_HOST, map(",".join, zip(*targets)))))
+
+
+def _addresses_of(host: str) -> list[str]:
+    """An empty one leaves the host to libpq."""
+    if host and not host.startswith(("/", "@")):
+        with suppress(OSError, UnicodeError):
+            found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+            return [str(address[0]) for *_, address in found]
+    return [""]
 
 
 def invalid_conninfo(cause: str) -> InvalidInput:

@@ -52,7 +52,7 @@ class PerProcess(Generic[State]):
         _close_own(self.by_pid)
 
 
-def _close_own(by_pid: dict[int, State]) -> None:
+def _close_own(by_pid: dict[int, Any]) -> None:
     if (state := by_pid.pop(os.getpid(), None)) is not None:
         state.close()
 

@@ -1,6 +1,5 @@
 """Segments from the database."""
 
-import math
 import threading
 
 from ._connection import Connection
@@ -44,8 +43,8 @@ class SegmentSource:
         if not self._connection:
             self._connection = Connection(
                 self._conninfo, deadline_after(self._timeout), self.abandon)
-        # No deadline: the answer serves whoever asks next. Keepalives notice a server that is gone.
-        first, last, step = map(int, self._connection.call(
+        # A request that is given up skips its segment, so retries could use the sequence up.
+        first, last, step = map(int, self._connection.call_patiently(
             "idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
-            self._sequence, self._size, deadline=math.inf))
+            self._sequence, self._size, timeout=self._timeout))
         return range(first, last + step, step)
