@@ -40,6 +40,7 @@ export class Connection {
   #connected = false;
   #closed = false;
   #running: Promise<unknown> | undefined;
+  #cancelledCommit: IdgenError | undefined;
 
   constructor(settings: pg.ClientConfig) {
     this.#settings = settings;
@@ -50,6 +51,12 @@ export class Connection {
     }
     // An idle connection's error would end the process. The next call meets it anyway.
     this.#client.on('error', () => undefined);
+    // A commit whose wait for the standby is cut short succeeds, and a failover can undo it.
+    this.#client.on('notice', (cause) => {
+      if (cause.routine !== 'SyncRepWaitForLSN') return;
+      const message = String(cause.message);
+      this.#cancelledCommit = new IdgenError(SqlState.queryCanceled, message, { cause });
+    });
   }
 
   /** Connects first, if need be. Gives the function's row as text, once it is committed. */
@@ -61,6 +68,7 @@ export class Connection {
         ` FROM ${this.#quotedSchema}.${call.invocation} AS result(${columns.join(', ')})`,
       call.parameters,
     );
+    if (this.#cancelledCommit) throw this.#cancelledCommit;
     return row as Record<Column, string>;
   }
 

@@ -12,6 +12,7 @@ export const SqlState = {
   ambiguousFunction: '42725',
   insufficientResources: '53000',
   wrongState: '55000',
+  queryCanceled: '57014',
 } as const;
 
 const TRANSIENT_PREFIXES = [
