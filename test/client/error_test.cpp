@@ -19,7 +19,7 @@ TEST_F(Errors, RefusalsAreNotRetried) {
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo + " dbname=absent", for_ever); }), "3D000");
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo + " user=absent", for_ever); }), "28000");
   EXPECT_EQ(sqlstate_of([&] { SegmentAllocator(conninfo, "absent", 1, for_ever); }), "42P01");
-  database.run("DROP EXTENSION idgen");
+  replace_database(kWithoutIdgen);
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo, for_ever); }), "42704");
 }
 

@@ -16,9 +16,9 @@ std::string server_conninfo() {
   return conninfo;
 }
 
-std::string create_database(TestConnection& server) {
+std::string create_database(TestConnection& server, const char* template_name) {
   server.run("DROP DATABASE IF EXISTS client_test WITH (FORCE)");
-  server.run("CREATE DATABASE client_test");
+  server.run(std::string("CREATE DATABASE client_test TEMPLATE ") + template_name);
   server.run("DROP ROLE IF EXISTS client_guest; CREATE ROLE client_guest LOGIN");
   return server_conninfo() + " dbname=client_test";
 }
@@ -53,8 +53,13 @@ void TestConnection::wait_until(const std::string& condition) {
 }
 
 ClientTest::ClientTest()
-    : server(server_conninfo()), conninfo(create_database(server)), database(conninfo) {
-  database.run("CREATE EXTENSION idgen; CREATE SEQUENCE ticket");
+    : server(server_conninfo()), conninfo(create_database(server, kWithIdgen)), database(conninfo) {
+  database.run("CREATE SEQUENCE ticket");
+}
+
+void ClientTest::replace_database(const char* template_name) {
+  database = TestConnection(create_database(server, template_name));
+  database.run("CREATE SEQUENCE ticket");
 }
 
 void ClientTest::begin_outage() {

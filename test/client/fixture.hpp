@@ -1,4 +1,5 @@
 // IDGEN_TEST_CONNINFO must name a superuser on a throwaway server, in key=value form.
+// test/cluster/client_databases.py gives that server the templates below.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -19,9 +20,12 @@ namespace idgen {
 
 inline constexpr ClientOptions kImpatient{.timeout = std::chrono::seconds(1)};
 
-// Takes the extension's place with a lease in plain SQL.
+inline constexpr const char* kWithIdgen = "with_idgen";
+inline constexpr const char* kWithIdgenOffPath = "with_idgen_off_path";
+inline constexpr const char* kWithoutIdgen = "template0";
+
+// Takes idgen's place with a lease in plain SQL.
 inline constexpr const char* kPlainSqlLease = R"(
-    DROP EXTENSION IF EXISTS idgen;
     CREATE TABLE leased (session bigserial);
     CREATE FUNCTION idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
     BEGIN ATOMIC
@@ -41,10 +45,12 @@ class TestConnection {
   std::unique_ptr<PGconn, void (*)(PGconn*)> connection_;
 };
 
-// Gives each test a new database with the extension and the sequence `ticket`.
+// Gives each test a new database with idgen and the sequence `ticket`.
 class ClientTest : public testing::Test {
  protected:
   ClientTest();
+
+  void replace_database(const char* template_name);
 
   // Connects as an ordinary role with no grants.
   std::string guest_conninfo() const { return conninfo + " user=client_guest"; }

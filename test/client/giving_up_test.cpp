@@ -14,12 +14,12 @@ class GivingUp : public ClientTest {
     server.run("SELECT pg_reload_conf()");
   }
 
-  // The setting takes effect some time after the reload, and then a lease waits.
+  // The checkpointer tells the backends, and has read the setting once it has done a checkpoint.
   void lose_the_standby() {
     wait_for_standbys("absent");
-    TestConnection probe(conninfo + " options=-cstatement_timeout=200");
-    EXPECT_THROW(while (true) probe.run("BEGIN; SELECT idgen_lease(); ROLLBACK"),
-                 std::runtime_error);
+    server.wait_until("current_setting('synchronous_standby_names') = 'absent'");
+    // A new connection is accepted only after every process has been told to reload.
+    TestConnection(conninfo).run("CHECKPOINT");
   }
 
   void wait_until_no_backend_is_left() {
@@ -49,9 +49,9 @@ TEST_F(GivingUp, ReleaseThatWaitsForAStandbyLeavesNoBackend) {
 }
 
 TEST_F(GivingUp, LeaseWhoseCommitMissedTheStandbyIsNotUsed) {
-  lose_the_standby();
-  database.run("SET synchronous_commit = local");
+  replace_database(kWithoutIdgen);
   database.run(kPlainSqlLease);
+  lose_the_standby();
   const std::jthread operator_on_duty([this] {
     server.wait_until(
         "bool_or(pg_cancel_backend(pid)) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");

@@ -85,14 +85,14 @@ TEST_F(HighLow, SessionThatCannotBeReleasedIsNeverLeasedAgain) {
 }
 
 TEST_F(HighLow, FindsTheExtensionOffTheSearchPath) {
-  database.run(R"(DROP EXTENSION idgen; CREATE SCHEMA "Id gen";
-                  CREATE EXTENSION idgen SCHEMA "Id gen")");
+  replace_database(kWithIdgenOffPath);
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).counter(), 0U);
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).counter(), 1U);
 }
 
 TEST_F(HighLow, FindsPlainSqlFunctionsOfTheDatabasesOwnerOnly) {
   const auto lease = [&] { return sqlstate_of([&] { HighLowAllocator{conninfo}; }); };
+  replace_database(kWithoutIdgen);
   database.run(R"(CREATE SCHEMA "Id gen"; SET search_path = "Id gen")");
   database.run(kPlainSqlLease);
   EXPECT_EQ(to_string(HighLowAllocator(conninfo).next(cls)), "#####1#####0cls");

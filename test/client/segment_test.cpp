@@ -76,7 +76,7 @@ TEST_F(Segments, ServerThatWaitsOnALockHoldsUpNeitherCallsNorDestruction) {
 }
 
 TEST_F(Segments, FindTheExtensionOffTheSearchPath) {
-  database.run("DROP EXTENSION idgen; CREATE SCHEMA ids; CREATE EXTENSION idgen SCHEMA ids");
+  replace_database(kWithIdgenOffPath);
   EXPECT_EQ(SegmentAllocator(conninfo, "ticket", 10).next(), 1);
 }
 

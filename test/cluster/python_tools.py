@@ -10,7 +10,6 @@ from harness import Database
 from pages import ROOT
 
 PACKAGE = ROOT / "clients/python"
-PLAIN_SQL_IDGEN = (PACKAGE / "tests/plain_sql_idgen.sql").read_text()
 _NO_MICROMAMBA = 3
 
 

@@ -28,7 +28,8 @@ def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
     report = run_quick(bindir, tmp_path)
     for target in ("speed over `nextval`", "speed over Redis", "Bulk insert", "Single-row",
                    "upserted", "Leaf pages", "Index build", "peak memory", "waits for the disk",
-                   "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`"):
+                   "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`",
+                   "Python client", "Node client"):
         assert re.search(rf"{target}.*\| \d.*\| (met|\*\*missed\*\*) +\|", report), target
     assert report in page.read_text()
     assert "idgen_next" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()

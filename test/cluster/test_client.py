@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from client_databases import add_templates
 from drawers import SqlDrawer, built, cpp_drawer, repeats_in, see_all_go_on
 from harness import Cluster, Database, wait_until
 from harness.pooler import Pooler
@@ -61,14 +62,15 @@ def tickets(make_cluster: Callable[..., Cluster]) -> Database:
 
 
 def test_google_tests(make_cluster: Callable[..., Cluster]) -> None:
-    run(built("idgen_client_tests"), IDGEN_TEST_CONNINFO=make_cluster().admin.conninfo)
+    run(built("idgen_client_tests"),
+        IDGEN_TEST_CONNINFO=add_templates(make_cluster()).admin.conninfo)
 
 
 def test_google_tests_under_tsan(make_cluster: Callable[..., Cluster]) -> None:
     # TSan does not support threads in the child of a process that has threads. The tests of hosts
     # would only wait again.
     run(built("idgen_client_tests", "IDGEN_TSAN_BUILD"), "--gtest_filter=-Fork.*:Hosts.*",
-        IDGEN_TEST_CONNINFO=make_cluster().admin.conninfo)
+        IDGEN_TEST_CONNINFO=add_templates(make_cluster()).admin.conninfo)
 
 
 def test_no_repeat_across_crashes_and_restarts(tickets: Database) -> None:

@@ -8,10 +8,11 @@ from http.client import HTTPConnection
 
 import pytest
 
+from client_databases import PLAIN_SQL_IDGEN
 from django_projects import Project
-from python_tools import PACKAGE, PLAIN_SQL_IDGEN, tools_python
+from python_tools import PACKAGE, tools_python
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 
 @pytest.fixture(scope="module")
@@ -138,8 +139,8 @@ DATABASES["default"]["ENGINE"] = "django.db.backends.postgresql"
 
 
 def test_inspectdb_writes_models_that_work(project):
+    project.database.install_idgen()
     project.database.execute("""
-        CREATE EXTENSION idgen;
         CREATE TABLE item (id idgen PRIMARY KEY DEFAULT idgen_next('cls'), anything idgen,
                            owner idgen('cus'), at bigint NOT NULL DEFAULT idgen_snowflake());
         CREATE TABLE "Part" (id idgen('p') PRIMARY KEY DEFAULT idgen_next('p'),
@@ -171,7 +172,7 @@ def application(environment, respond):
 
 
 def test_gunicorn_with_preload_repeats_nothing_and_releases(project):
-    project.database.execute("CREATE EXTENSION idgen")
+    project.database.install_idgen()
     (project.folder / "preloaded.py").write_text(PRELOADED)
     with socket.create_server(("127.0.0.1", 0)) as listener, subprocess.Popen(
             [tools_python(), "-m", "gunicorn", "--preload", "--workers=2",

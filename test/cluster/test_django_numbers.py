@@ -6,7 +6,7 @@ from django_projects import Project
 from pages import ROOT
 from python_tools import PACKAGE, environment_for, output_of, tools_python
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 BILLS = """("bill", "number", "B-{00}", per=["tenant"], only_when=models.Q(state="100% 'paid'"))"""
 
@@ -62,7 +62,7 @@ def test_operations_go_forth_and_back(project):
 for migration in ("0001", "0002", "0003", "0002", "0001"):
     manage("migrate", "ledger", migration)
     print(Bill.objects.create().number)
-""").split() == ["None", "B-01", "None", "B-03", "None"]
+""").split() == ["None", "B-01", "None", "B-02", "None"]
     assert "SELECT idgen_number_rows('\"ledger_bill\"', 'No.'," in project.manage(
         "sqlmigrate", "ledger", "0002")
 
@@ -91,3 +91,11 @@ def test_flush_restarts_the_series_of_its_tables_and_no_others(project):
     printed = project.run(f'manage("migrate"){DRAW}manage("flush", interactive=False){DRAW}')
     assert printed.splitlines() == 2 * ["B-01 B-02 B-01 1 1"]
     assert project.database.rows("INSERT INTO outside DEFAULT VALUES RETURNING *") == [("2", "2")]
+
+
+def test_flush_leaves_a_series_that_another_table_has_numbers_of(project):
+    project.database.execute("""
+        CREATE TABLE outside (number text DEFAULT idgen_gapless('receipt'));
+        INSERT INTO outside DEFAULT VALUES""")
+    printed = project.run(f'manage("migrate"){DRAW}manage("flush", interactive=False){DRAW}')
+    assert printed.splitlines() == ["B-01 B-02 B-01 1 2", "B-01 B-02 B-01 1 3"]

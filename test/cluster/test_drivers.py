@@ -58,7 +58,7 @@ def run(shop, tmp_path):
     ("psycopg 3", "python", [sys.executable], "recipe.py"),
     ("psycopg 3 in binary", "python", [sys.executable], "recipe.py"),
     ("JDBC", "java", JAVA, "Recipe.java"),
-    ("Hibernate", "java", HIBERNATE, "Recipe.java"),
+    pytest.param("Hibernate", "java", HIBERNATE, "Recipe.java", marks=pytest.mark.frameworks),
 ], ids=["psycopg", "psycopg-binary", "jdbc", "hibernate"])
 def test_recipe_prints_what_is_shown(heading, language, command, file, run):
     block = recipe(heading, language)

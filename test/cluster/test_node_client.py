@@ -3,9 +3,12 @@
 import json
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from absent_standby import cancel_the_waiting_commit, lose_the_standby
+from client_databases import PLAIN_SQL_IDGEN, add_templates
 from harness import wait_until
 from harness.process import as_server
 from node_project import EXAMPLE_TABLES, EXAMPLES, PACKAGE, SET_UP, compile_files, examples, run
@@ -21,14 +24,14 @@ CLIENT_BACKENDS = "SELECT FROM pg_stat_activity WHERE application_name = 'idgen_
 @pytest.mark.parametrize("file", sorted(PACKAGE.glob("test/*.test.js")), ids=lambda file: file.name)
 def test_node_tests(file, make_cluster):
     printed = run(PACKAGE, "node", "--test-reporter=tap", file,
-                  environment=make_cluster().client_environment())
+                  environment=add_templates(make_cluster()).client_environment())
     assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
 
 
 def test_the_version_is_the_extensions():
     version = json.loads((PACKAGE / "package.json").read_text())["version"]
-    assert f"default_version = '{version.rpartition('.')[0]}'" in (
-        ROOT / "idgen.control").read_text()
+    assert version == json.loads((PACKAGE / "package-lock.json").read_text())["version"]
+    assert version == json.loads((ROOT / "META.json").read_text())["version"]
 
 
 def test_the_lock_file_names_no_registry():
@@ -50,6 +53,7 @@ main();
 """
 
 
+@pytest.mark.frameworks
 def test_the_tarball_serves_import_require_and_the_manual(make_database, tmp_path):
     # Packing would build again, under the other tests' feet.
     run(tmp_path, "npm", "pack", "--ignore-scripts", PACKAGE)
@@ -167,6 +171,17 @@ def test_calls_that_time_out_on_an_absent_standby_leave_no_backend(node, encrypt
     node("close", ids)
     wait_until(lambda: not encrypted.rows(CLIENT_BACKENDS), "the backends to end", timeout=30)
     assert "canceling wait for synchronous replication" in encrypted.cluster.log()
+
+
+def test_a_lease_that_the_standby_lacks_is_not_used(node, make_cluster):
+    """In plain SQL a lease is safe only once its commit has reached the standby."""
+    database = make_cluster().admin
+    database.execute(PLAIN_SQL_IDGEN)
+    lose_the_standby(database.cluster)
+    with ThreadPoolExecutor(1) as pool:
+        opening = pool.submit(node, "highLow", config(database), {"timeout": 120_000})
+        cancel_the_waiting_commit(database.cluster)
+        assert node("draw", opening.result(), 1) == ["#####2#####0cls"]
 
 
 def test_passwords(node, tickets):

@@ -11,7 +11,7 @@ from harness import Database
 from node_project import EXAMPLES, SET_UP, compile_files, examples, link_packages, run
 from pages import matches
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 GIVE_A_CLASS = "ALTER TABLE customer ALTER id TYPE idgen('cus')"
 
@@ -81,7 +81,7 @@ def test_drizzle_pushes_and_then_finds_no_change(drizzle):
 
 
 def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle):
-    drizzle.database.execute("CREATE EXTENSION idgen")
+    drizzle.database.install_idgen()
     assert "Changes applied" in drizzle.drizzle_kit("push", tablesFilter=["!idgen_*"])
     assert matches(EXAMPLES["drizzle.ts"].shown, drizzle.node("drizzle.mjs"))
     assert "cannot drop view idgen_" in drizzle.drizzle_kit("push")

@@ -14,9 +14,10 @@ from contextlib import suppress
 import pytest
 
 import idgen
+from client_databases import PLAIN_SQL_IDGEN
 from harness import wait_until
 from idgen import HighLowAllocator, SegmentAllocator
-from python_tools import PLAIN_SQL_IDGEN, environment_for, output_of
+from python_tools import environment_for, output_of
 
 pytestmark = pytest.mark.any_version
 
@@ -236,11 +237,13 @@ def test_bad_arguments(make, sqlstate, database):
 
 
 @pytest.mark.parametrize("install", [
-    'CREATE EXTENSION idgen SCHEMA "My Ids"',
-    f'SET search_path = "My Ids"; {PLAIN_SQL_IDGEN}'], ids=["extension", "plain SQL"])
+    lambda database: database.install_idgen("My Ids"),
+    lambda database: database.execute(f'SET search_path = "My Ids"; {PLAIN_SQL_IDGEN}'),
+], ids=["extension", "plain SQL"])
 def test_a_schema_off_the_search_path(install, make_database):
     database = make_database(extension=False)
-    database.execute(f'CREATE SEQUENCE ticket; CREATE SCHEMA "My Ids"; {install}')
+    database.execute('CREATE SEQUENCE ticket; CREATE SCHEMA "My Ids"')
+    install(database)
     database.execute("CREATE FUNCTION public.idgen_lease() RETURNS int RETURN 1 / 0;"
                      " ALTER FUNCTION public.idgen_lease() OWNER TO pg_monitor")
     with HighLowAllocator(database.conninfo) as ids:

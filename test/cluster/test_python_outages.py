@@ -2,16 +2,20 @@
 
 import math
 import socket
+import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
 
 import pytest
 
 import idgen
+from absent_standby import cancel_the_waiting_commit, lose_the_standby
+from client_databases import PLAIN_SQL_IDGEN
 from harness import wait_until
-from harness.process import frozen
+from harness.pooler import Pooler
+from harness.process import children_of, frozen
 from idgen import HighLowAllocator, SegmentAllocator
-from python_tools import PLAIN_SQL_IDGEN
+from python_tools import environment_for, output_of
 
 pytestmark = pytest.mark.any_version
 
@@ -83,6 +87,61 @@ def test_a_silent_host_is_passed_over(from_environment, database, monkeypatch):
         assert ids.next("a") == "#####1#####0##a"
 
 
+def test_a_silent_address_of_a_name_is_passed_over(make_cluster, tmp_path):
+    database = make_cluster(tcp=True).create_database()
+    (tmp_path / "hosts").write_text("127.0.0.2 shop.test\n127.0.0.1 shop.test\n")
+    with socket.create_server(("127.0.0.2", database.cluster.port)) as silent:
+        assert output_of(
+            sys.executable, "-c",
+            "import idgen; ids = idgen.HighLowAllocator(timeout=3); print(ids.next('a'), end='')",
+            environment={**environment_for(database), "PGHOST": "shop.test",
+                         "LD_PRELOAD": "libnss_wrapper.so",
+                         "NSS_WRAPPER_HOSTS": str(tmp_path / "hosts")}) == "#####1#####0##a"
+        silent.setblocking(False)
+        silent.accept()[0].close()  # fails unless it was tried
+
+
+def test_a_pooler_with_no_free_backend_is_passed_over(tickets):
+    with Pooler(tickets, pool_size=1) as pooler, closing(
+            tickets.connect(host=str(pooler.folder), port=pooler.port)) as other:
+        other.execute("BEGIN")
+        both = (f"{tickets.conninfo} host={pooler.folder},{tickets.cluster.folder}"
+                f" port={pooler.port},{tickets.cluster.port}")
+        with SegmentAllocator(both, "ticket", 10, timeout=3) as values:
+            assert values.next() == 1
+
+
+def test_segments_move_on_from_a_host_that_freezes(tickets):
+    primary = tickets.cluster
+    standby = primary.standby(synchronous=True)
+    both = (f"{tickets.conninfo} host={primary.folder},{standby.folder}"
+            " target_session_attrs=read-write")
+    drawn = []
+
+    def draw():
+        with suppress(idgen.Error):
+            drawn.append(values.next())
+        return len(drawn) == 5
+
+    with (SegmentAllocator(both, "ticket", 1, timeout=2) as values,
+          frozen([primary.pid]), frozen(children_of(primary.pid))):
+        standby.promote()
+        wait_until(draw, "values from the new primary", timeout=60)
+    assert drawn == sorted(set(drawn))
+
+
+def test_a_segment_that_waits_for_a_lock_is_not_asked_for_again(tickets):
+    waiting = f"{CLIENTS} AND wait_event_type = 'Lock'"
+    with (SegmentAllocator(tickets.conninfo, "ticket", 1, timeout=1) as values,
+          closing(tickets.connect()) as other):
+        other.execute("BEGIN; ALTER SEQUENCE ticket NO CYCLE")
+        assert values.next() == 1
+        wait_until(lambda: tickets.rows(waiting), "the fetch to wait")
+        backend = tickets.rows(waiting)
+        assert error_of(values.next).is_transient and error_of(values.next).is_transient
+        assert tickets.rows(waiting) == backend
+
+
 def test_only_silent_hosts_time_out():
     with silent_port() as port:
         error = error_of(HighLowAllocator, f"host=127.0.0.1,127.0.0.1 port={port}", timeout=0.2)
@@ -111,12 +170,6 @@ def test_a_wrong_password_is_not_retried(tickets):
         assert error_of(HighLowAllocator, conninfo, timeout=math.inf).sqlstate == sqlstate
 
 
-def lose_the_standby(cluster):
-    cluster.configure(synchronous_standby_names="away")
-    # The checkpointer tells the backends, and has read the setting once it has done a checkpoint.
-    cluster.admin.execute("CHECKPOINT")
-
-
 def test_no_backend_stays_behind_while_the_standby_is_away(tickets):
     holder = HighLowAllocator(tickets.conninfo, timeout=2)
     lose_the_standby(tickets.cluster)
@@ -135,12 +188,9 @@ def test_a_lease_that_the_standby_lacks_is_not_used(make_cluster):
     cluster = make_cluster()
     cluster.admin.execute(PLAIN_SQL_IDGEN)
     lose_the_standby(cluster)
-    waiting = f"{CLIENTS} AND wait_event = 'SyncRep'"
     with ThreadPoolExecutor(1) as pool:
         opening = pool.submit(HighLowAllocator, cluster.admin.conninfo, timeout=120)
-        wait_until(lambda: cluster.admin.rows(waiting), "the commit to wait")
-        cluster.admin.execute(f"SELECT pg_cancel_backend(pid) FROM ({waiting}) AS client")
-        cluster.configure(synchronous_standby_names="")
+        cancel_the_waiting_commit(cluster)
         with opening.result() as ids:
             assert ids.next("a") == "#####2#####0##a"
 

@@ -1,6 +1,6 @@
 """The distribution pg-idgen, installed outside the checkout."""
 
-import re
+import json
 import shutil
 import sys
 import tomllib
@@ -10,7 +10,7 @@ import pytest
 from pages import ROOT
 from python_tools import PACKAGE, environment_for, output_of, tools_python
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 PIP = [sys.executable, "-m", "pip", "--isolated", "--quiet"]
 OFFLINE = ["--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"]
@@ -61,14 +61,14 @@ def test_it_installs_whole_and_makes_ids_that_the_server_takes(source_of, reposi
 
 def test_its_version_is_the_extensions():
     version = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]["version"]
-    (extension,) = re.findall(r"default_version = '(.*)'", (ROOT / "idgen.control").read_text())
-    assert version.startswith(f"{extension}.")
+    assert version == json.loads((ROOT / "META.json").read_text())["version"]
 
 
 def test_outages_with_the_newest_psycopg(bindir, shared_cluster):
     """That has a C build, and another way to cancel."""
     report = output_of(
         tools_python(), "-m", "pytest", "-q",
-        "test/cluster/test_python_outages.py", "-k", "mistake or standby or stuck", folder=ROOT,
+        "test/cluster/test_python_outages.py", "-k", "mistake or standby or stuck or freezes",
+        folder=ROOT,
         environment={**environment_for(shared_cluster.admin), "IDGEN_BINDIR": str(bindir)})
     assert " passed" in report

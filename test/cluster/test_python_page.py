@@ -8,7 +8,7 @@ from django_projects import Project
 from pages import ROOT, blocks, matches, section
 from python_tools import environment_for, output_of, tools_python
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 PAGE = (ROOT / "docs/python.md").read_text()
 NEW_SETTINGS = """

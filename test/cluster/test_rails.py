@@ -10,7 +10,7 @@ import pytest
 from harness import Database
 from pages import ROOT, blocks, section
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 PAGE = (ROOT / "docs/rails.md").read_text()
 INITIALIZER = "The initializer for schema.rb"

@@ -4,9 +4,10 @@ import sys
 
 import pytest
 
-from python_tools import PLAIN_SQL_IDGEN, environment_for, output_of, tools_python
+from client_databases import PLAIN_SQL_IDGEN
+from python_tools import environment_for, output_of, tools_python
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
 MODELS = """
 import sqlalchemy as sa
@@ -76,11 +77,10 @@ with Session(engine) as session:
 
 @pytest.mark.parametrize("python, driver", [
     (lambda: sys.executable, "psycopg2"), (tools_python, "psycopg")], ids=["Debian", "newest"])
-@pytest.mark.parametrize("install, key", [
-    ("CREATE EXTENSION idgen", "Idgen('cus')"), (PLAIN_SQL_IDGEN, "Idgen()"),
-], ids=["extension", "plain SQL"])
+@pytest.mark.parametrize("install, key", [("", "Idgen('cus')"), (PLAIN_SQL_IDGEN, "Idgen()")],
+                         ids=["extension", "plain SQL"])
 def test_autogenerate_reflect_and_use(python, driver, install, key, make_database, tmp_path):
-    database = make_database(extension=False)
+    database = make_database(extension=not install)
     database.execute(install)
     (tmp_path / "models.py").write_text(MODELS.format(driver=driver, key=key))
     printed = output_of(python(), "-c", MIGRATE + USE, ENV, folder=tmp_path,

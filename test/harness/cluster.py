@@ -145,7 +145,7 @@ class Cluster:
         database = Database(self, name or f"test_{next(self._database_numbers)}")
         self.admin.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(database.name)))
         if extension:
-            database.execute("CREATE EXTENSION idgen")
+            database.install_idgen()
         return database
 
     def backup(self, settings: Settings | None = None) -> "Cluster":

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import psycopg
+from psycopg import sql
 from psycopg.abc import Params, Query
 from psycopg.conninfo import make_conninfo
 
@@ -58,6 +59,10 @@ class Database:
     def value(self, query: Query, params: Params | None = None) -> Any:
         with self.connect() as connection:
             return connection.value(query, params)
+
+    def install_idgen(self, schema: str = "public") -> None:
+        self.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; CREATE EXTENSION idgen SCHEMA {0}")
+                     .format(sql.Identifier(schema)))
 
     def on(self, cluster: "Cluster") -> "Database":
         """The database of the same name on a standby or another copy."""

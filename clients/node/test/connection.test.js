@@ -69,14 +69,14 @@ test('bad settings are refused at once, and the password is not shown', async (t
 });
 
 test("the server's refusals are not retried", async () => {
-  const db = await makeDatabase('CREATE EXTENSION idgen; CREATE ROLE no_rights LOGIN');
+  const db = await makeDatabase('CREATE ROLE no_rights LOGIN');
   for (const [settings, code] of [
     [{ database: 'nothing' }, '3D000'],
     [{ user: 'nobody' }, '28000'],
     [{ ssl: true }, '28000'],
     [{ options: '-c bogus=1' }, '42704'],
     [{ user: 'no_rights' }, '42501'],
-    [(await makeDatabase('SELECT')).config, '42704'],
+    [(await makeDatabase('', 'template0')).config, '42704'],
   ]) {
     const config = { ...db.config, ...settings };
     await assert.rejects(firstId(config, FOR_EVER), { code, transient: false });
@@ -85,9 +85,9 @@ test("the server's refusals are not retried", async () => {
 
 test('idgen is found in a schema with any name, off the search path', async () => {
   const db = await makeDatabase(`
-    CREATE SCHEMA "Our ids; x"; CREATE EXTENSION idgen SCHEMA "Our ids; x";
     CREATE SEQUENCE "Our ids; x"."Ticket";
-    CREATE FUNCTION public.idgen_lease() RETURNS int RETURN 0`);
+    CREATE FUNCTION public.idgen_lease() RETURNS int RETURN 0;
+    ALTER FUNCTION public.idgen_lease OWNER TO pg_monitor`, 'with_idgen_off_path');
   assert.equal(await firstId(db.config), '#####1#####0cls');
   assert.equal(await firstId(db.config), '#####1#####1cls');
   const tickets = await SegmentAllocator.open(db.config, '"Our ids; x"."Ticket"', 5);
@@ -101,7 +101,7 @@ test("without the extension, only the database owner's functions are called", as
     CREATE FUNCTION ${schema}.idgen_lease(
         OUT session bigint, OUT next_counter bigint, OUT token uuid)
       LANGUAGE sql AS 'SELECT ${session}, 0, gen_random_uuid()';`;
-  const db = await makeDatabase(`${leaseIn('theirs', 6)} ${leaseIn('ours', 7)}`);
+  const db = await makeDatabase(`${leaseIn('theirs', 6)} ${leaseIn('ours', 7)}`, 'template0');
   await assert.rejects(firstId(db.config), { code: '42725' });
   await db.rows('CREATE ROLE guest; ALTER FUNCTION theirs.idgen_lease OWNER TO guest');
   assert.equal(await firstId(db.config), '#####7#####0cls');

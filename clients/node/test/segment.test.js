@@ -8,8 +8,7 @@ import { SegmentAllocator } from 'pg-idgen';
 
 import { connect, draw, makeDatabase, until } from './support.js';
 
-const withSequence = (options = '') =>
-  makeDatabase(`CREATE EXTENSION idgen; CREATE SEQUENCE ticket ${options}`);
+const withSequence = (options = '') => makeDatabase(`CREATE SEQUENCE ticket ${options}`);
 
 const take = (tickets, count) => Promise.all(draw(tickets, count));
 

@@ -1,4 +1,5 @@
-// For tests that need a server. The PG* variables name a throwaway one: see scripts/with-server.
+// For tests that need a server. test/cluster/test_node_client.py runs them on a throwaway one, with
+// the templates of test/cluster/client_databases.py.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -7,7 +8,7 @@ import pg from 'pg';
 export const COUNTERS = 36 ** 6;
 
 export async function connect(config) {
-  if (!process.env.PGHOST) throw new Error('run these tests under scripts/with-server');
+  if (!process.env.PGHOST) throw new Error('run these tests through scripts/test');
   const client = new pg.Client(config);
   await client.connect();
   return client;
@@ -22,11 +23,11 @@ async function rowsOf(config, text, values) {
   }
 }
 
-export async function makeDatabase(setup = 'CREATE EXTENSION idgen') {
+export async function makeDatabase(setup = '', template = 'with_idgen') {
   const config = { database: `test_${randomUUID()}` };
-  await rowsOf({}, `CREATE DATABASE ${pg.escapeIdentifier(config.database)}`);
+  await rowsOf({}, `CREATE DATABASE ${pg.escapeIdentifier(config.database)} TEMPLATE ${template}`);
   const rows = (text, values) => rowsOf(config, text, values);
-  await rows(setup);
+  if (setup) await rows(setup);
   return { config, rows, value: async (text, values) => (await rows(text, values))[0][0] };
 }
 
