@@ -102,7 +102,7 @@ class Servers:
     def restore(self) -> None:
         """The state from an earlier dump arrives in the database that has gone on since."""
         name = self.ledger.database.name
-        options = self._random.choice([[], ["--disable-triggers"]])
+        options = self._random.sample(["--disable-triggers"], self._random.randint(0, 1))
         fresh = self._primary.run(
             "pg_dump", "--data-only", "--schema=idgen_catalog", *options, name)
         self._dumps.append(fresh.stdout)

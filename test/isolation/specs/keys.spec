@@ -6,12 +6,12 @@ teardown { DO $$ BEGIN PERFORM idgen_drop_key(name) FROM idgen_catalog.key; END 
 session a
 setup { BEGIN; }
 step a_drop { SELECT idgen_drop_key('old'); }
-step a_create { SELECT idgen_create_key('new', '0123456789abcdef'); }
+step a_create { SELECT idgen_create_key('new', 'sixteen letters!'); }
 step a_commit { COMMIT; }
 
 session b
 step b_mask { SELECT idgen_mask_bigint(123456789, 'old', 10); }
-step b_create_same { SELECT idgen_create_key('new', '0123456789abcdef'); }
+step b_create_same { SELECT idgen_create_key('new', 'sixteen letters!'); }
 step b_create_other { SELECT idgen_create_key('new', 'fedcba9876543210'); }
 
 permutation b_mask a_drop b_mask a_commit b_mask
