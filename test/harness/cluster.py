@@ -14,6 +14,7 @@ from psycopg import sql
 
 from .clock import Clock
 from .database import Database
+from .editions import Edition
 from .process import as_server, kill_with_children, private_folder, spawn, wait_until
 
 Settings = Mapping[str, object]
@@ -46,7 +47,9 @@ class Cluster:
     """
 
     def __init__(self, bindir: Path | str, settings: Settings | None = None, *, tcp: bool = False,
-                 fake_clock: bool = False, initdb: tuple[str, ...] = ()) -> None:
+                 fake_clock: bool = False, initdb: tuple[str, ...] = (),
+                 edition: Edition = "native") -> None:
+        self.edition = edition
         self.bindir = Path(bindir).absolute()
         self.folder = private_folder()
         self.data = self.folder / "data"
@@ -150,7 +153,8 @@ class Cluster:
 
     def backup(self, settings: Settings | None = None) -> "Cluster":
         """A stopped cluster made from a base backup of this one."""
-        copy = self._copies.enter_context(Cluster(self.bindir, fake_clock=bool(self._clock)))
+        copy = self._copies.enter_context(
+            Cluster(self.bindir, fake_clock=bool(self._clock), edition=self.edition))
         address = {name: copy.settings[name] for name in _ADDRESS_SETTINGS}
         copy.settings = {**self.settings, **address, "synchronous_standby_names": "",
                          **(settings or {})}

@@ -8,6 +8,8 @@ from psycopg import sql
 from psycopg.abc import Params, Query
 from psycopg.conninfo import make_conninfo
 
+from .editions import OWNER, Edition, portable_sql
+
 if TYPE_CHECKING:
     from .cluster import Cluster
 
@@ -60,9 +62,22 @@ class Database:
         with self.connect() as connection:
             return connection.value(query, params)
 
-    def install_idgen(self, schema: str = "public") -> None:
-        self.execute(sql.SQL("CREATE SCHEMA IF NOT EXISTS {0}; CREATE EXTENSION idgen SCHEMA {0}")
-                     .format(sql.Identifier(schema)))
+    def install_idgen(self, schema: str = "public", edition: Edition | None = None) -> None:
+        """The edition is the cluster's, unless one is named."""
+        home = sql.Identifier(schema)
+        if (edition or self.cluster.edition) == "native":
+            self.execute(sql.SQL(
+                "CREATE SCHEMA IF NOT EXISTS {0}; CREATE EXTENSION idgen SCHEMA {0}").format(home))
+            return
+        with self.connect() as connection:
+            if not connection.rows("SELECT FROM pg_roles WHERE rolname = %s", [OWNER]):
+                connection.execute(f"CREATE ROLE {OWNER} LOGIN")
+            connection.execute(sql.SQL("""
+                ALTER DATABASE {database} OWNER TO {owner};
+                CREATE SCHEMA IF NOT EXISTS {home}; GRANT ALL ON SCHEMA {home} TO {owner};
+                SET ROLE {owner}; CREATE EXTENSION IF NOT EXISTS pgcrypto SCHEMA {home}""").format(
+                    database=sql.Identifier(self.name), owner=sql.Identifier(OWNER), home=home))
+            connection.execute(portable_sql("--schema", schema))
 
     def on(self, cluster: "Cluster") -> "Database":
         """The database of the same name on a standby or another copy."""

@@ -1,0 +1,113 @@
+-- A row counts only in the database that wrote it. Any other shows that this is a copy.
+CREATE TABLE IF NOT EXISTS idgen_catalog.node (
+  node integer NOT NULL,
+  system_id bigint,
+  database oid,
+  PRIMARY KEY (system_id, database)
+);
+-- How far the database had come under its earlier numbers, by the end of their sessions.
+CREATE TABLE IF NOT EXISTS idgen_catalog.earlier_frontier (
+  session_end bigint PRIMARY KEY,
+  session bigint NOT NULL
+);
+CREATE TABLE IF NOT EXISTS idgen_catalog.registry (
+  name text COLLATE "C" PRIMARY KEY,
+  node integer NOT NULL UNIQUE CHECK (node BETWEEN 0 AND 1023),
+  since timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE OR REPLACE VIEW idgen_catalog.here AS
+  SELECT (pg_control_system()).system_identifier AS system_id, oid AS database
+    FROM pg_database WHERE datname = current_database();
+
+CREATE FUNCTION idgen_catalog.own_node() RETURNS integer
+  LANGUAGE sql STABLE PARALLEL RESTRICTED
+  RETURN (SELECT node FROM idgen_catalog.node JOIN idgen_catalog.here USING (system_id, database));
+
+-- The number under which the database draws, which is 0 if it has none.
+CREATE FUNCTION idgen_catalog.drawing_node(caller text) RETURNS integer
+  LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  any_number constant integer := (SELECT max(node) FROM idgen_catalog.node);
+  own_number constant integer := CASE WHEN any_number IS NULL THEN 0 ELSE idgen_catalog.own_node() END;
+BEGIN
+  IF current_setting('transaction_read_only') = 'on' THEN
+    RAISE read_only_sql_transaction USING
+      MESSAGE = format('cannot execute %s in a read-only transaction', caller);
+  ELSIF own_number IS NULL THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = format('cannot execute %s in a copy of node %s until idgen_set_node numbers it',
+                       caller, any_number),
+      HINT = format('Run SELECT idgen_set_node(%s) if this database replaces that node, or give it '
+                    'an unused number.', any_number);
+  END IF;
+  RETURN own_number;
+END $$;
+
+-- The number under which its rows were drawn, in a copy too.
+CREATE FUNCTION idgen_catalog.reading_node() RETURNS integer
+  LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+  RETURN coalesce(idgen_catalog.own_node(), (SELECT max(node) FROM idgen_catalog.node), 0);
+
+CREATE FUNCTION @extschema@.idgen_current_node() RETURNS integer
+  LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+  RETURN idgen_catalog.own_node();
+
+-- Unlike a SELECT, this fails under a snapshot that is too old to see the row.
+CREATE FUNCTION idgen_catalog.raise_earlier_frontier(ending bigint, lowest bigint) RETURNS bigint
+  LANGUAGE sql
+BEGIN ATOMIC
+  INSERT INTO idgen_catalog.earlier_frontier AS f VALUES (ending, lowest)
+  ON CONFLICT (session_end) DO UPDATE SET session = greatest(f.session, lowest) RETURNING session;
+END;
+
+-- RESTART, unlike setval, takes effect as the transaction commits.
+CREATE FUNCTION @extschema@.idgen_set_node(node integer) RETURNS void
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  new_end constant bigint := (idgen_catalog.in_range('node', node, 0, 1023) + 1) * 1679616;
+  old_end bigint;
+  frontier bigint;
+BEGIN
+  PERFORM idgen_catalog.exclude_others('idgen_catalog.cursor');
+  SELECT last_value INTO old_end FROM idgen_catalog.session_end;
+  PERFORM idgen_catalog.raise_earlier_frontier(old_end, idgen_catalog.next_session());
+  -- With no number, the database may have used any session below its frontier.
+  frontier := greatest(idgen_catalog.raise_earlier_frontier(new_end, new_end - 1679616),
+                       idgen_catalog.raise_earlier_frontier(2176782336, 1));
+  PERFORM idgen_catalog.require_sessions(frontier, new_end);
+  IF new_end <> old_end OR idgen_catalog.own_node() IS NULL THEN
+    EXECUTE format('ALTER SEQUENCE idgen_catalog.cursor RESTART;'
+                   'ALTER SEQUENCE idgen_catalog.frontier RESTART %1$s;'
+                   'ALTER SEQUENCE idgen_catalog.retired_below RESTART %1$s;'
+                   'ALTER SEQUENCE idgen_catalog.session_end RESTART %2$s', frontier, new_end);
+  END IF;
+  INSERT INTO idgen_catalog.node SELECT idgen_set_node.node, * FROM idgen_catalog.here
+  ON CONFLICT (system_id, database) DO UPDATE SET node = EXCLUDED.node;
+END $$;
+
+CREATE FUNCTION @extschema@.idgen_register_node(name text) RETURNS integer
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  number integer;
+BEGIN
+  PERFORM idgen_catalog.require_given('node name', name IS NOT NULL);
+  IF octet_length(name) NOT BETWEEN 1 AND 1024 THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'a node name must have 1 to 1024 bytes';
+  END IF;
+  LOCK idgen_catalog.registry IN SHARE ROW EXCLUSIVE MODE;
+  SELECT node INTO number FROM idgen_catalog.registry r WHERE r.name = idgen_register_node.name COLLATE "C";
+  IF NOT FOUND THEN
+    INSERT INTO idgen_catalog.registry
+    SELECT idgen_register_node.name, free FROM generate_series(1, 1023) free
+     WHERE free NOT IN (SELECT node FROM idgen_catalog.registry UNION ALL SELECT node FROM idgen_catalog.node)
+     ORDER BY free LIMIT 1 ON CONFLICT DO NOTHING RETURNING node INTO number;
+  END IF;
+  IF number IS NULL THEN
+    RAISE sequence_generator_limit_exceeded USING MESSAGE = 'all node numbers are taken';
+  END IF;
+  RETURN number;
+END $$;
+
+CREATE OR REPLACE VIEW @extschema@.idgen_nodes AS
+  SELECT node, name, since FROM idgen_catalog.registry ORDER BY node;
