@@ -576,3 +576,1067 @@ REVOKE ALL ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text) 
 GRANT EXECUTE ON FUNCTION @extschema@.idgen_unmask_code(text, text, integer, text)
   TO pg_database_owner WITH GRANT OPTION;
 
+
+CREATE FUNCTION idgen_catalog.home() RETURNS regnamespace
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+  RETURN (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+COMMENT ON FUNCTION idgen_catalog.home() IS 'the schema of idgen''s functions';
+
+-- A table's owner cannot name anything in idgen_catalog. So the helpers of idgen_adopt_ddl that are
+-- in PL/pgSQL get all they need as arguments, and only SQL-standard bodies call other helpers.
+
+-- A column that holds the key's values. is_key: it is the key, in the table or in a child.
+CREATE TYPE idgen_catalog.adopt_column AS (
+  tbl regclass, num smallint, name name, base regtype, domains oid[], is_key boolean,
+  is_inherited boolean, changes_type boolean, is_identity boolean, seq regclass, old_default text);
+
+-- An object in the way of a change of type. host is its relation, or NULL if it cannot be made again.
+-- A view has a depth, which is greater than that of the views it reads.
+CREATE TYPE idgen_catalog.adopt_dependent AS (catalog regclass, id oid, host regclass, depth integer);
+
+-- counter is the sequence that kind 'counter' will draw from, which may not exist yet.
+CREATE TYPE idgen_catalog.adopt_plan AS (
+  home text, kind text, class text, layout text, new_type text, counter text, tbl regclass, col name,
+  columns idgen_catalog.adopt_column[], dependents idgen_catalog.adopt_dependent[]);
+
+CREATE TYPE idgen_catalog.adopt_step AS (phase text, notes text[], statement text);
+
+CREATE FUNCTION idgen_catalog.adopt_check_call(
+    home regnamespace, tbl regclass, kind text, class text, layout text) RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  relation record;
+BEGIN
+  IF tbl IS NULL OR kind IS NULL OR layout IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'tbl, kind and layout must not be null';
+  ELSIF kind NOT IN ('counter', 'snowflake', 'high-low') THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('unknown kind "%s"', kind),
+      HINT = 'Use counter, snowflake or high-low.';
+  ELSIF kind = 'high-low' AND class IS NULL THEN
+    RAISE null_value_not_allowed USING MESSAGE = 'kind "high-low" needs a class';
+  ELSIF kind <> 'high-low' AND class IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('kind "%s" takes no class', kind);
+  ELSIF kind <> 'snowflake' AND layout <> 'twitter' THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('kind "%s" takes no layout', kind);
+  END IF;
+  -- These raise the usual errors for a bad class or layout.
+  EXECUTE format('SELECT %1$s.idgen_suffix($1), %1$s.idgen_snowflake_min(now(), $2)', home)
+    USING class, layout;
+
+  SELECT relkind, relpersistence INTO relation FROM pg_class WHERE oid = tbl;
+  IF NOT FOUND THEN
+    RAISE undefined_table USING MESSAGE = format('relation with OID %s does not exist', tbl::oid);
+  ELSIF relation.relkind NOT IN ('r', 'p') OR relation.relpersistence = 't' THEN
+    RAISE wrong_object_type USING MESSAGE = format('"%s" is not a permanent local table', tbl);
+  END IF;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_call(regnamespace, regclass, text, text, text) IS
+  'refuses bad arguments of idgen_adopt_ddl';
+
+CREATE FUNCTION idgen_catalog.adopt_key(tbl regclass, col name) RETURNS name
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  primary_key smallint[] := (SELECT conkey FROM pg_constraint WHERE conrelid = tbl AND contype = 'p');
+  integers oid[] := ARRAY(
+    WITH RECURSIVE family (oid) AS (
+      SELECT unnest('{smallint,integer,bigint}'::regtype[])::oid
+      UNION SELECT t.oid FROM pg_type t JOIN family f ON f.oid = t.typbasetype)
+    TABLE family);
+  candidates name[];
+  key record;
+BEGIN
+  IF col IS NULL THEN
+    -- The primary key of a partitioned table has other columns too, so a serial one wins.
+    candidates := ARRAY(
+      SELECT attname
+        FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum),
+             LATERAL (SELECT attidentity <> '' OR coalesce(
+                        pg_get_expr(adbin, adrelid) ~ '\m(nextval|idgen_incr)\(', false)) s (is_serial)
+       WHERE attrelid = tbl AND coalesce(attnum = ANY (primary_key), is_serial)
+       ORDER BY is_serial DESC, atttypid = ANY (integers) DESC FETCH FIRST ROW WITH TIES);
+    IF cardinality(candidates) <> 1 THEN
+      RAISE object_not_in_prerequisite_state USING
+        MESSAGE = format('cannot tell which column is the key of "%s"', tbl),
+        HINT = 'Name it with the argument col.';
+    END IF;
+    col := candidates[1];
+  END IF;
+
+  SELECT atttypid, attinhcount, attgenerated INTO key FROM pg_attribute
+   WHERE attrelid = tbl AND attname = col AND attnum > 0 AND NOT attisdropped;
+  IF NOT FOUND THEN
+    RAISE undefined_column USING MESSAGE = format('column "%s" of "%s" does not exist', col, tbl);
+  ELSIF key.atttypid <> ALL (integers) THEN
+    RAISE datatype_mismatch USING
+      MESSAGE = format('column "%s" of "%s" has type %s', col, tbl, key.atttypid::regtype),
+      HINT = 'Only smallint, integer and bigint columns can be adopted.';
+  ELSIF key.attgenerated <> '' THEN
+    RAISE feature_not_supported USING MESSAGE = format('column "%s" of "%s" is generated', col, tbl);
+  ELSIF key.attinhcount > 0 THEN
+    RAISE wrong_object_type USING MESSAGE = format('column "%s" of "%s" is inherited', col, tbl),
+      HINT = (SELECT format('Adopt %s.', min(inhparent::regclass::text))
+                FROM pg_inherits JOIN pg_attribute ON attrelid = inhparent AND attname = col
+               WHERE inhrelid = tbl);
+  END IF;
+  RETURN col;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_key(regclass, name) IS 'the column to adopt';
+
+CREATE FUNCTION idgen_catalog.adopt_columns(key_table regclass, key name, kind text)
+  RETURNS SETOF idgen_catalog.adopt_column
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH RECURSIVE family (tbl) AS (
+    SELECT key_table::oid
+    UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = tbl
+  ), link (tbl, name, next_tbl, next_name) AS MATERIALIZED (
+    SELECT confrelid, k.attname, conrelid, r.attname
+      FROM pg_constraint, unnest(confkey, conkey) pair (key_num, num), pg_attribute k, pg_attribute r
+     WHERE contype = 'f' AND (k.attrelid, k.attnum) = (confrelid, key_num)
+       AND (r.attrelid, r.attnum) = (conrelid, num)
+  ), holder (tbl, name) AS (
+    SELECT key_table::oid, key
+    UNION
+    -- A column has one type in a parent and all its children, whichever has the foreign key.
+    SELECT n.tbl, n.name FROM holder h, LATERAL (
+      SELECT next_tbl, next_name FROM link l WHERE (l.tbl, l.name) = (h.tbl, h.name)
+      UNION ALL SELECT inhrelid, h.name FROM pg_inherits WHERE inhparent = h.tbl
+      UNION ALL SELECT inhparent, attname FROM pg_inherits JOIN pg_attribute ON attrelid = inhparent
+                 WHERE inhrelid = h.tbl AND attname = h.name) n (tbl, name)
+  ), integer_type (oid, base, domains) AS (
+    SELECT t::oid, t, '{}'::oid[] FROM unnest('{smallint,integer,bigint}'::regtype[]) t
+    UNION ALL
+    SELECT t.oid, base, domains || t.oid FROM pg_type t JOIN integer_type i ON i.oid = t.typbasetype
+  )
+  SELECT h.tbl::regclass, a.attnum, h.name, i.base, i.domains,
+         h.name = key AND h.tbl IN (TABLE family), a.attinhcount > 0,
+         kind = 'high-low' OR kind = 'snowflake' AND i.base <> 'bigint'::regtype,
+         identity.seq IS NOT NULL, coalesce(identity.seq, serial.seq), old.expression
+    FROM holder h
+    JOIN pg_attribute a ON (a.attrelid, a.attname) = (h.tbl, h.name)
+    JOIN pg_type t ON t.oid = a.atttypid
+    JOIN integer_type i ON i.oid = t.oid
+    LEFT JOIN pg_attrdef def ON (adrelid, adnum) = (a.attrelid, a.attnum)
+   CROSS JOIN coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(t.typdefaultbin, 0)) old (expression)
+    LEFT JOIN LATERAL (
+      SELECT objid::regclass FROM pg_depend JOIN pg_sequence ON seqrelid = objid
+       WHERE (classid, refclassid, refobjid, refobjsubid, deptype)
+           = ('pg_class'::regclass, 'pg_class'::regclass, h.tbl, a.attnum, 'i')) identity (seq) ON true
+    LEFT JOIN LATERAL (
+      SELECT DISTINCT refobjid::regclass FROM pg_depend JOIN pg_sequence ON seqrelid = refobjid
+       WHERE refclassid = 'pg_class'::regclass
+         AND classid = CASE WHEN def.oid IS NULL THEN 'pg_type' ELSE 'pg_attrdef' END::regclass
+         AND objid = coalesce(def.oid, t.oid)
+         AND old.expression ~ '^\(?(nextval|.+\.idgen_incr)\(''([^'']|'''')+''::regclass\)(\)::\w+)?$'
+    ) serial (seq) ON true
+   ORDER BY h.tbl::regclass::text COLLATE "C", a.attnum;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_columns(regclass, name, text) IS
+  'a key, and the columns that inherit or reference it at any distance';
+
+-- ALTER COLUMN TYPE itself rebuilds a table's indexes, statistics and other constraints.
+CREATE FUNCTION idgen_catalog.adopt_dependents(columns idgen_catalog.adopt_column[])
+  RETURNS SETOF idgen_catalog.adopt_dependent
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  WITH RECURSIVE of_column AS (
+    SELECT classid, objid, objsubid, c.tbl, c.num FROM unnest(columns) c JOIN pg_depend
+        ON (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, c.tbl, c.num)
+     WHERE c.changes_type
+  ), reader (oid, depth) AS (
+    SELECT ev_class, 1 FROM of_column
+      JOIN pg_rewrite r ON (classid, objid, ev_type) = ('pg_rewrite'::regclass, r.oid, '1')
+    UNION
+    -- Views can be made to read each other in a circle. adopt_check_objects refuses this depth.
+    SELECT ev_class, depth + 1 FROM reader v
+      JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, v.oid)
+      JOIN pg_rewrite r ON (classid, objid, ev_type) = ('pg_rewrite'::regclass, r.oid, '1')
+     WHERE ev_class <> v.oid AND depth < 100
+  ), dependent AS (
+    TABLE of_column
+    UNION
+    SELECT classid, objid, objsubid, NULL, NULL FROM reader v JOIN pg_type t ON t.typrelid = v.oid,
+           LATERAL (VALUES ('pg_class'::regclass, v.oid), ('pg_type', t.oid), ('pg_type', t.typarray))
+             part (catalog, id)
+      JOIN pg_depend ON (refclassid, refobjid) = (part.catalog, part.id) AND deptype <> 'i'
+  )
+  SELECT 'pg_class'::regclass, oid, oid::regclass, max(depth) FROM reader GROUP BY oid
+  UNION
+  SELECT classid::regclass, objid,
+         coalesce(CASE WHEN r.ev_type <> '1' THEN r.ev_class END, t.tgrelid, p.polrelid,
+                  CASE WHEN k.contype = 'f' THEN k.conrelid END,
+                  (SELECT min(oid) FROM reader WHERE oid IN (def.adrelid, i.indrelid)))::regclass,
+         NULL
+    FROM dependent d
+    LEFT JOIN pg_rewrite r ON (classid, objid) = ('pg_rewrite'::regclass, r.oid)
+    LEFT JOIN pg_trigger t ON (classid, objid) = ('pg_trigger'::regclass, t.oid)
+    LEFT JOIN pg_policy p ON (classid, objid) = ('pg_policy'::regclass, p.oid)
+    LEFT JOIN pg_constraint k ON (classid, objid) = ('pg_constraint'::regclass, k.oid)
+    LEFT JOIN pg_attrdef def ON (classid, objid) = ('pg_attrdef'::regclass, def.oid)
+    LEFT JOIN pg_index i ON (classid, objid) = ('pg_class'::regclass, i.indexrelid)
+   WHERE CASE
+           WHEN r.ev_type = '1' THEN r.ev_class NOT IN (SELECT oid FROM reader)
+           WHEN d.tbl IS NULL THEN
+             classid <> 'pg_class'::regclass OR objid NOT IN (SELECT oid FROM reader)
+           WHEN k.oid IS NOT NULL THEN k.contype = 'f' AND k.conparentid = 0
+           WHEN def.oid IS NOT NULL THEN def.adnum <> d.num
+           -- On PostgreSQL 14 a generated column is the dependent; later its expression is.
+           WHEN classid = 'pg_class'::regclass THEN objsubid <> 0
+           ELSE classid <> 'pg_statistic_ext'::regclass
+         END;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_dependents(idgen_catalog.adopt_column[]) IS
+  'what must be dropped before these columns can change their type';
+
+CREATE FUNCTION idgen_catalog.adopt_check_objects(plan idgen_catalog.adopt_plan) RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  to_ids boolean := plan.kind = 'high-low';
+  opclass_type oid := (SELECT coalesce(nullif(typbasetype, 0), oid) FROM pg_type
+                        WHERE oid = to_regtype(plan.new_type));
+  refusal record;
+BEGIN
+  WITH col AS (
+    SELECT c.*, format('column %s.%I', c.tbl, c.name) AS title, a.attinhcount, a.attgenerated,
+           a.attidentity, a.atthasdef, t.relkind, t.reloftype, t.reltype
+      FROM unnest(plan.columns) c
+      JOIN pg_attribute a ON (attrelid, attnum) = (c.tbl, c.num) JOIN pg_class t ON t.oid = c.tbl
+  ), changed AS (
+    SELECT * FROM col WHERE changes_type
+  ), dependent AS (
+    SELECT d.*, pg_describe_object(catalog, id, 0) AS title FROM unnest(plan.dependents) d
+  ), obstacle (code, problem, hint) AS (
+    SELECT '0A000', format('%s takes its values from %s', title, confrelid::regclass),
+           CASE WHEN is_key THEN 'Adopt that table instead.'
+                ELSE format('Drop constraint %I.', conname) END
+      FROM col, pg_constraint, unnest(conkey, confkey) pair (num, key_num)
+     WHERE (is_key OR to_ids) AND (contype, conrelid, conparentid) = ('f', tbl, 0)
+       AND pair.num = col.num AND (confrelid, key_num) NOT IN (SELECT tbl::oid, num FROM col)
+    UNION
+    SELECT '0A000', format('%s %s, so its type cannot change', title, reason),
+           'Kind "counter" changes no type.'
+      FROM changed, LATERAL (SELECT CASE
+             WHEN EXISTS (SELECT FROM pg_depend
+                           WHERE (classid, objid, objsubid, refobjid, deptype)
+                               = ('pg_class'::regclass, tbl, num, tbl, 'i'))
+               THEN 'is in a partition key'
+             WHEN relkind = 'f' THEN 'is in a foreign table'
+             WHEN reloftype <> 0 THEN 'is in a typed table'
+             WHEN attinhcount > 1 THEN 'has several parents'
+             WHEN attgenerated <> '' THEN 'is generated' END) r (reason)
+     WHERE reason IS NOT NULL
+    UNION
+    SELECT '0A000', format('%s would lose the rules of domain %s', title, t.oid::regtype),
+           format('Give the column type %s, and its own constraints and default.', base)
+      FROM changed JOIN pg_type t ON t.oid = ANY (domains)
+     WHERE NOT is_inherited
+       AND (typnotnull OR EXISTS (SELECT FROM pg_constraint WHERE contypid = t.oid)
+            OR typdefaultbin IS NOT NULL AND NOT is_key AND NOT atthasdef)
+    UNION
+    SELECT '0A000', format('%s references the key, but makes integers of its own', title),
+           'Drop its default or identity.'
+      FROM changed
+     WHERE to_ids AND NOT is_key AND attgenerated = ''
+       AND (attidentity <> '' OR old_default !~ '^(\d+|''\d+''::\w+)$')
+    UNION
+    SELECT '0A000', format('column %s.%I stores rows of %s', attrelid::regclass, attname, tbl),
+           'Give that column another type.'
+      FROM changed JOIN pg_type t ON t.oid = reltype
+      JOIN pg_depend ON (classid, refclassid) = ('pg_class'::regclass, 'pg_type'::regclass)
+                    AND refobjid IN (t.oid, t.typarray)
+      JOIN pg_attribute ON (attrelid, attnum) = (objid, objsubid)
+      JOIN pg_class h ON h.oid = attrelid AND h.relkind IN ('r', 'p', 'm')
+     WHERE h.oid NOT IN (SELECT id FROM dependent WHERE depth > 0)
+    UNION
+    SELECT '0A000', format('index %s has operator class %I, which is not for type %s',
+                           indexrelid::regclass, o.opcname, plan.new_type),
+           'Drop the index, and make another afterwards.'
+      FROM changed JOIN pg_index ON indrelid = tbl,
+           unnest(indkey::smallint[], indclass::oid[]) part (num, opclass)
+      JOIN pg_opclass o ON o.oid = opclass
+     WHERE part.num = changed.num AND NOT (o.opcdefault AND EXISTS (
+             SELECT FROM pg_opclass n
+              WHERE n.opcdefault AND (n.opcmethod, n.opcintype) = (o.opcmethod, opclass_type)))
+    UNION
+    SELECT '2BP01', format('%s depends on a column or view that must change', coalesce(
+             pg_describe_object('pg_class'::regclass, adrelid, adnum),
+             (SELECT min(pg_describe_object(classid, objid, objsubid)) FROM pg_depend
+               WHERE (classid, objid) = (catalog, id) AND objsubid <> 0
+                 AND (refobjid, refobjsubid) IN (SELECT tbl::oid, num FROM changed)), title)),
+           'Drop it, and make it again afterwards.'
+      FROM dependent LEFT JOIN pg_attrdef def ON (catalog, id) = ('pg_attrdef'::regclass, def.oid)
+     WHERE host IS NULL
+    UNION
+    SELECT '0A000', format('%s %s, so it cannot be made again', title, reason),
+           'Drop it, and make it again afterwards.'
+      FROM dependent JOIN pg_class v ON v.oid = id, LATERAL (SELECT CASE
+             WHEN depth = 100 THEN 'reads views that read each other'
+             WHEN relpersistence = 't' THEN 'is temporary'
+             WHEN EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (catalog, id, 'e'))
+               THEN 'belongs to an extension'
+             WHEN EXISTS (SELECT FROM pg_seclabel WHERE (classoid, objoid) = (catalog, id))
+               THEN 'has a security label' END) r (reason)
+     WHERE depth > 0 AND reason IS NOT NULL
+    UNION
+    -- A series is named after the text of the columns that it is kept for.
+    SELECT '0A000', format('the numbered rows of %s would start new series', host),
+           'Call idgen_stop_numbering, and number the rows again afterwards.'
+      FROM dependent
+      JOIN pg_depend ON (classid, objid, refclassid) = (catalog, id, 'pg_proc'::regclass)
+      JOIN pg_proc p ON p.oid = refobjid
+     WHERE to_ids AND pronamespace = plan.home::regnamespace
+       AND proname IN ('idgen_number_row', 'idgen_take_number')
+    UNION
+    SELECT '2BP01', format('%s depends on identity sequence %s',
+                           pg_describe_object(classid, objid, objsubid), seq),
+           'Give it a sequence of its own.'
+      FROM col JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, seq)
+     WHERE is_key AND is_identity
+    UNION
+    SELECT '55000',
+           format('sequence %s %s', seq, CASE WHEN seqcycle THEN 'cycles' ELSE 'descends' END),
+           'A counter only rises. Change the sequence, or choose another kind.'
+      FROM col JOIN pg_sequence ON seqrelid = seq
+     WHERE plan.kind = 'counter' AND is_key AND NOT is_inherited AND (seqcycle OR seqincrement < 0)
+  )
+  SELECT code, problem, hint,
+         string_agg('Also, ' || problem || '.', E'\n')
+           OVER (ORDER BY problem COLLATE "C" ROWS BETWEEN 1 FOLLOWING AND 20 FOLLOWING) AS others
+    INTO refusal FROM obstacle ORDER BY problem COLLATE "C" LIMIT 1;
+
+  IF refusal.others IS NOT NULL THEN
+    RAISE USING ERRCODE = refusal.code, HINT = refusal.hint, DETAIL = refusal.others,
+      MESSAGE = format('cannot adopt "%s": %s', plan.tbl, refusal.problem);
+  ELSIF FOUND THEN
+    RAISE USING ERRCODE = refusal.code, HINT = refusal.hint,
+      MESSAGE = format('cannot adopt "%s": %s', plan.tbl, refusal.problem);
+  END IF;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_objects(idgen_catalog.adopt_plan) IS
+  'refuses an adoption that would lose an object, or that PostgreSQL would stop';
+
+CREATE FUNCTION idgen_catalog.adopt_check_rights(plan idgen_catalog.adopt_plan) RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  is_superuser boolean := (SELECT rolsuper FROM pg_roles WHERE rolname = current_user);
+  problem text;
+BEGIN
+  WITH col AS (
+    SELECT * FROM unnest(plan.columns) WHERE is_key OR changes_type
+  ), altered (oid, is_made) AS (
+    SELECT tbl, plan.kind = 'counter' AND NOT is_inherited AND (is_identity OR seq IS NULL) FROM col
+    UNION SELECT seq, false FROM col WHERE plan.kind = 'counter' AND NOT is_inherited
+    UNION SELECT host, depth IS NOT NULL FROM unnest(plan.dependents)
+  ), lack (rank, what) AS (
+    SELECT 1, format('must be owner of %s', pg_describe_object('pg_class'::regclass, c.oid, 0))
+      FROM altered a JOIN pg_class c ON c.oid = a.oid WHERE NOT pg_has_role(relowner, 'USAGE')
+    UNION
+    SELECT 2, format('role %s needs CREATE on schema %s', relowner::regrole, relnamespace::regnamespace)
+      FROM altered a JOIN pg_class c ON c.oid = a.oid
+     WHERE is_made AND NOT is_superuser AND NOT has_schema_privilege(relowner, relnamespace, 'CREATE')
+    UNION
+    -- Foreign keys are checked as the table's owner, with the operators of the type.
+    SELECT 3, format('role %s needs USAGE on schema %s', relowner::regrole, plan.home)
+      FROM col JOIN pg_class c ON c.oid = tbl
+     WHERE plan.kind = 'high-low'
+       AND NOT has_schema_privilege(relowner, plan.home::regnamespace::oid, 'USAGE')
+    UNION
+    SELECT 4, format('role %I needs SELECT on sequence %s', current_user, seq)
+      FROM col WHERE is_key AND NOT has_sequence_privilege(seq, 'SELECT')
+  )
+  SELECT what INTO problem FROM lack ORDER BY rank, what COLLATE "C" LIMIT 1;
+  IF FOUND THEN
+    RAISE insufficient_privilege USING MESSAGE = format('cannot adopt "%s": %s', plan.tbl, problem);
+  END IF;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_rights(idgen_catalog.adopt_plan) IS
+  'refuses an adoption whose statements the caller could not run';
+
+-- Only the parser knows whether an expression takes the new type. Each is parsed, and never run,
+-- with the changed tables and views replaced by WITH queries that have the new types.
+CREATE FUNCTION idgen_catalog.adopt_check_types(plan idgen_catalog.adopt_plan) RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  tables regclass[] := ARRAY(SELECT DISTINCT tbl FROM unnest(plan.columns) WHERE changes_type);
+  path text := concat_ws(', ', 'pg_catalog', CASE WHEN plan.kind = 'high-low' THEN plan.home END,
+                         'pg_temp');
+  -- Each stand-in may read those before it. Its query is NULL if the parser could not judge it.
+  originals regclass[] := tables;
+  queries text[] := ARRAY(
+    SELECT format('SELECT %s, tableoid FROM ONLY %s',
+                  string_agg(concat(CASE WHEN changes_type THEN 'NULL::' || plan.new_type || ' AS ' END,
+                                    quote_ident(attname)), ', ' ORDER BY attnum), t.oid)
+      FROM unnest(tables) WITH ORDINALITY t (oid, n)
+      JOIN pg_attribute ON attrelid = t.oid AND attnum > 0 AND NOT attisdropped
+      LEFT JOIN unnest(plan.columns) c ON (c.tbl, c.num) = (attrelid, attnum)
+     GROUP BY t.oid, n ORDER BY n);
+  probe record;
+  query text;
+  stand_ins text;
+  trigger_condition constant text :=
+    $re$^(?:[^'"]|"[^"]*")* FOR EACH ROW WHEN ((?:[^'"]|'[^']*'|"[^"]*")*) EXECUTE FUNCTION $re$;
+BEGIN
+  FOR probe IN
+    SELECT * FROM (
+      SELECT catalog, id, depth, rtrim(pg_get_viewdef(id), ';') AS query
+        FROM unnest(plan.dependents) WHERE depth > 0
+      UNION ALL
+      SELECT catalog, id, NULL, format('SELECT %s FROM %s', expression, host) FROM (
+        SELECT 'pg_constraint'::regclass, oid, conrelid::regclass, pg_get_expr(conbin, conrelid)
+          FROM pg_constraint WHERE conrelid = ANY (tables) AND conislocal
+        UNION ALL
+        SELECT 'pg_class', indexrelid, indrelid, pg_get_expr(tree, indrelid)
+          FROM pg_index JOIN pg_class c ON c.oid = indexrelid,
+               LATERAL (VALUES (indexprs), (indpred)) e (tree)
+         WHERE NOT relispartition AND indrelid = ANY (originals || ARRAY(
+                 SELECT host FROM unnest(plan.dependents) WHERE depth > 0))
+        UNION ALL
+        SELECT 'pg_statistic_ext', oid, stxrelid, unnest(pg_get_statisticsobjdef_expressions(oid))
+          FROM pg_statistic_ext WHERE stxrelid = ANY (tables)
+        UNION ALL
+        SELECT catalog, id, host, pg_get_expr(tree, host)
+          FROM unnest(plan.dependents) JOIN pg_policy p ON (catalog, id) = (p.tableoid, p.oid),
+               LATERAL (VALUES (polqual), (polwithcheck)) e (tree)
+        UNION ALL
+        SELECT catalog, id, host, format('coalesce(%I, %s)', attname, pg_get_expr(adbin, host))
+          FROM unnest(plan.dependents) JOIN pg_attrdef d ON (catalog, id) = (d.tableoid, d.oid)
+          JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+      ) e (catalog, id, host, expression) WHERE expression IS NOT NULL
+      UNION ALL
+      SELECT catalog, id, NULL,
+             format('SELECT %s FROM %2$s old, %2$s new',
+                    substring(pg_get_triggerdef(id) FROM trigger_condition), host)
+        FROM unnest(plan.dependents) JOIN pg_trigger t ON (catalog, id) = (t.tableoid, t.oid)
+       WHERE tgqual IS NOT NULL AND tgparentid = 0
+    ) p ORDER BY depth, id
+  LOOP
+    -- Quoted text stays in one token, so that nothing in it is replaced. Deparsed SQL has its
+    -- keywords in upper case, so any other word after a relation is its alias.
+    SELECT string_agg(CASE WHEN n IS NULL OR before ~ ':$' OR after ~ '^\(' THEN token
+                           WHEN after ~ '^ [a-z_"]' THEN 'stand_in_' || n
+                           ELSE format('stand_in_%s %I', n, (parse_ident(token))[2]) END,
+                      '' ORDER BY place)
+      INTO query
+      FROM (SELECT m[1], place, array_position(originals::text[], m[1]), lag(m[1]) OVER w,
+                   lead(m[1]) OVER w || lead(m[1], 2) OVER w
+              FROM regexp_matches(probe.query, $re$'[^']*'|(?:[\w.]|"[^"]*")+|[^\w.'"]+$re$, 'g')
+                     WITH ORDINALITY t (m, place)
+            WINDOW w AS (ORDER BY place)) t (token, place, n, before, after);
+    stand_ins := '';
+    FOR i IN REVERSE cardinality(originals) .. 1 LOOP
+      IF (query || stand_ins) ~ ('\mstand_in_' || i || '\M') THEN
+        stand_ins := 'stand_in_' || i || ' AS (' || queries[i] || '), ' || stand_ins;
+      END IF;
+    END LOOP;
+
+    BEGIN
+      IF stand_ins IS NOT NULL THEN
+        EXECUTE format('SELECT set_config(''search_path'', %L, true); WITH %s probe AS (%s) SELECT; '
+                       'SELECT pg_catalog.set_config(''search_path'', ''pg_catalog, pg_temp'', true)',
+                       path, stand_ins, query);
+      END IF;
+    EXCEPTION WHEN syntax_error_or_access_rule_violation OR feature_not_supported THEN
+      -- A stand-in has no primary key to group by and no row type, so other errors prove nothing.
+      IF SQLSTATE IN ('42883', '42725', '42804', '42846') AND SQLERRM !~ '\mrecord\M' THEN
+        RAISE datatype_mismatch USING
+          MESSAGE = format('cannot adopt "%s": %s does not work with type %s', plan.tbl,
+                           pg_describe_object(probe.catalog, probe.id, 0), plan.new_type),
+          DETAIL = format('It would fail with: %s.', SQLERRM),
+          HINT = 'Drop it, and write it for the new type afterwards.';
+      END IF;
+      stand_ins := NULL;
+    END;
+    IF probe.depth > 0 THEN
+      originals := originals || probe.id::regclass;
+      queries := queries || CASE WHEN stand_ins IS NOT NULL THEN query END;
+    END IF;
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_types(idgen_catalog.adopt_plan) IS
+  'refuses an adoption after which a view or an expression would have the wrong types';
+
+-- Snowflakes are far above the old values, where a CHECK or the partitions may have ended.
+CREATE FUNCTION idgen_catalog.adopt_check_room(plan idgen_catalog.adopt_plan) RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  bound record;
+  fits boolean;
+BEGIN
+  FOR bound IN
+    SELECT pg_describe_object(k.tableoid, k.oid, 0) AS title, pg_get_expr(conbin, conrelid) AS test,
+           CASE WHEN conrelid = 0 THEN 'value' ELSE c.name END AS name
+      FROM unnest(plan.columns) c JOIN pg_constraint k
+        ON conrelid = c.tbl AND conkey = ARRAY[c.num] OR contypid = ANY (c.domains)
+     WHERE plan.kind = 'snowflake' AND contype = 'c' AND NOT c.is_inherited
+       -- Another role may have written the test, so only built-in operators are run.
+       AND pg_get_expr(conbin, conrelid) !~ '[\w"]\('
+       AND NOT EXISTS (SELECT FROM pg_depend
+                        WHERE (classid, objid, deptype) = (k.tableoid, k.oid, 'n')
+                          AND refclassid <> 'pg_class'::regclass)
+    UNION ALL
+    SELECT format('the partitioning of %s', c.tbl),
+           string_agg(coalesce(pg_get_partition_constraintdef(inhrelid), 'true'), ' OR '), c.name
+      FROM unnest(plan.columns) c
+      JOIN pg_partitioned_table ON (partrelid, partnatts, partattrs[0]) = (c.tbl, 1, c.num)
+      JOIN pg_inherits ON inhparent = c.tbl
+     WHERE plan.kind = 'snowflake' AND partstrat <> 'h' AND NOT c.is_inherited
+     GROUP BY c.tbl, c.name
+  LOOP
+    BEGIN
+      EXECUTE format('SELECT %s FROM %s.idgen_snowflake_min(now(), $1) sample (%I)',
+                     bound.test, plan.home, bound.name) INTO fits USING plan.layout;
+    EXCEPTION WHEN numeric_value_out_of_range THEN
+      fits := false;
+    END;
+    IF NOT fits THEN
+      RAISE check_violation USING
+        MESSAGE = format('cannot adopt "%s": %s admits no snowflake', plan.tbl, bound.title),
+        HINT = 'Make room for values from idgen_snowflake_min(now(), layout) up.';
+    END IF;
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_room(idgen_catalog.adopt_plan) IS
+  'refuses an adoption after which new snowflakes could not be stored';
+
+CREATE FUNCTION idgen_catalog.adopt_block(code text) RETURNS text
+  LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $body$
+DECLARE
+  tag text := '$$';
+BEGIN
+  WHILE strpos(code, tag) > 0 LOOP
+    tag := '$_' || substr(tag, 2);
+  END LOOP;
+  RETURN format('DO %s %s %1$s;', tag, code);
+END $body$;
+COMMENT ON FUNCTION idgen_catalog.adopt_block(text) IS 'the DO statement that runs this code';
+
+-- The rows may change before the statements run, so these read them again under the lock. Without
+-- the move, the same code refuses bad values beforehand.
+CREATE FUNCTION idgen_catalog.adopt_position(plan idgen_catalog.adopt_plan, moves boolean)
+  RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  refusal text := format('cannot adopt "%s": column "%s" ', plan.tbl, plan.col);
+  far text := 'RAISE numeric_value_out_of_range USING MESSAGE = %L || top,
+        HINT = %L || %s || %L;';
+  step bigint;
+  ceiling numeric;
+  guard text;
+  move text;
+BEGIN
+  CASE plan.kind
+  WHEN 'counter' THEN
+    SELECT coalesce(seqincrement, 1), least(seqmax, 2::numeric ^ (8 * typlen - 1) - 1)
+      INTO step, ceiling
+      FROM unnest(plan.columns) c JOIN pg_type t ON t.oid = c.base
+      LEFT JOIN pg_sequence ON seqrelid = c.seq WHERE c.is_key AND NOT c.is_inherited;
+    guard := format($code$
+  IF top > %s THEN
+    RAISE sequence_generator_limit_exceeded USING MESSAGE = %L || top,
+      HINT = 'Widen the column or its sequence, or choose another kind.';
+  END IF;$code$, round(ceiling - step), refusal || 'has no room above ');
+    -- Whole steps, since the values between them may be another node's.
+    move := format($code$
+  PERFORM setval(%L, (top - (top::numeric - last_value) %% %s)::bigint)
+     FROM %1$s WHERE last_value <= top;$code$, plan.counter, step);
+
+  WHEN 'snowflake' THEN
+    -- A layout's position can only be read by drawing from it.
+    guard := format($code$
+  IF top >= %1$s.idgen_snowflake_min(now() + interval '1 day', %2$L) THEN
+    IF %1$s.idgen_snowflake(%2$L) <= top THEN
+      %3$s
+    END IF;
+  END IF;$code$, plan.home, plan.layout,
+      format(far, refusal || 'is over a day ahead of the layout, at ',
+             format('Choose another layout, or move this one for good with: '
+                    'SELECT %s.idgen_snowflake_advance(', plan.home),
+             'top', format(', %L);', plan.layout)));
+    move := format($code$
+  IF %1$s.idgen_snowflake(%2$L) <= top THEN
+    PERFORM %1$s.idgen_snowflake_advance(top, %2$L);
+  END IF;$code$, plan.home, plan.layout);
+
+  WHEN 'high-low' THEN
+    -- 36^6 values make a session. A node has 36^4 sessions, a standalone database 36^6.
+    guard := format($code$
+  IF top / 2176782336 >= 2176782335 OR EXISTS (SELECT FROM %3$s t WHERE t.%4$I < 0) THEN
+    RAISE numeric_value_out_of_range USING MESSAGE = %5$L;
+  ELSIF top >= 2176782336 AND NOT has_function_privilege(%6$L, 'EXECUTE') THEN
+    RAISE insufficient_privilege USING MESSAGE = %7$L;
+  ELSIF top / 2176782336 >= 1679616 / 2 THEN
+    IF (top / 2176782336 >= 2176782336 / 2 OR %1$s.idgen_current_node() IS NOT NULL)
+       AND %1$s.idgen_session(%1$s.idgen_next(%2$L)) <= top / 2176782336 THEN
+      %8$s
+    END IF;
+  END IF;$code$, plan.home, plan.class, plan.tbl, plan.col,
+      refusal || 'has a value that is negative, or too large for an id',
+      plan.home || '.idgen_advance(bigint)',
+      refusal || 'has values whose sessions only a role with EXECUTE on idgen_advance can pass',
+      format(far, refusal || 'would use up over half of the sessions, at ',
+             format('Choose another kind, or move for good with: SELECT %s.idgen_advance(', plan.home),
+             'top / 2176782336 + 1', ');'));
+    -- Session 0 is never given out, so most tables need no move, and no right to make one.
+    move := format($code$
+  IF top >= 2176782336 THEN
+    PERFORM %s.idgen_advance(top / 2176782336 + 1);
+  END IF;$code$, plan.home);
+  END CASE;
+
+  RETURN concat(
+    format(E'DECLARE\n  top bigint := greatest(%s);\nBEGIN',
+           array_to_string(format('(SELECT max(t.%I) FROM %s t)', plan.col, plan.tbl) || ARRAY(
+             SELECT DISTINCT format('(SELECT last_value FROM %s WHERE is_called)', seq)
+               FROM unnest(plan.columns) WHERE is_key AND seq IS NOT NULL ORDER BY 1), E',\n    ')),
+    guard, CASE WHEN moves THEN move END, E'\nEND');
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_position(idgen_catalog.adopt_plan, boolean) IS
+  'code that checks the old values, and moves the generator past them';
+
+CREATE FUNCTION idgen_catalog.adopt_check_values(tbl regclass, block text) RETURNS void
+  LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  -- Policies may hide rows or fail. The statements lift them, and check then.
+  IF NOT row_security_active(tbl) THEN
+    EXECUTE block;
+  END IF;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_check_values(regclass, text) IS
+  'refuses an adoption whose old values the generator cannot pass';
+
+CREATE FUNCTION idgen_catalog.adopt_access(rel regclass) RETURNS SETOF text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  old record;
+  -- Default privileges would give the new relation grants that the old one did not have.
+  by_default oid[];
+  resets_owner boolean;
+BEGIN
+  SELECT relowner, relnamespace, coalesce(relacl, own) AS acl, own,
+         CASE relkind WHEN 'S' THEN 'S' ELSE 'r' END AS acl_kind,
+         CASE relkind WHEN 'S' THEN 'SEQUENCE' WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END AS noun
+    INTO old
+    FROM pg_class, acldefault(CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner) own
+   WHERE oid = rel;
+  by_default := ARRAY(
+    SELECT grantee FROM pg_default_acl LEFT JOIN aclexplode(defaclacl) ON true
+     WHERE defaclobjtype::text = old.acl_kind AND defaclnamespace IN (0, old.relnamespace));
+  resets_owner := by_default <> '{}' OR NOT old.acl @> old.own;
+
+  RETURN NEXT format('ALTER %s %s OWNER TO %s;', old.noun, rel, old.relowner::regrole);
+  IF resets_owner THEN
+    RETURN QUERY
+    SELECT format('REVOKE ALL ON %s FROM %s;', rel, string_agg(DISTINCT
+                  CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END, ', '))
+      FROM unnest(by_default || old.relowner) role;
+  END IF;
+  RETURN QUERY
+  SELECT format('GRANT %s ON %s TO %s%s;', string_agg(DISTINCT privilege_type || columns, ', '), rel,
+                CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+    FROM (SELECT '', old.acl
+          UNION ALL SELECT format(' (%I)', attname), attacl FROM pg_attribute WHERE attrelid = rel
+         ) list (columns, acl), aclexplode(acl)
+   WHERE resets_owner OR grantee <> old.relowner OR columns <> ''
+   GROUP BY grantee, is_grantable ORDER BY 1;
+  RETURN QUERY
+  SELECT format('COMMENT ON %s IS %L;',
+                CASE objsubid WHEN 0 THEN format('%s %s', old.noun, rel)
+                              ELSE format('COLUMN %s.%I', rel, coalesce(attname, '')) END, description)
+    FROM pg_description LEFT JOIN pg_attribute ON (attrelid, attnum) = (objoid, objsubid)
+   WHERE (classoid, objoid) = ('pg_class'::regclass, rel) ORDER BY objsubid;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_access(regclass) IS
+  'the statements that give a new view or sequence the owner, grants and comments of this one';
+
+-- A default runs as the role that inserts, also through a view or a rule.
+CREATE FUNCTION idgen_catalog.adopt_inserters(columns idgen_catalog.adopt_column[]) RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    WITH RECURSIVE entrance (rel, privilege) AS (
+      SELECT tbl::oid, 'INSERT' FROM unnest(columns) WHERE is_key
+      UNION
+      SELECT ev_class, CASE ev_type WHEN '1' THEN privilege WHEN '2' THEN 'UPDATE'
+                                    WHEN '3' THEN 'INSERT' ELSE 'DELETE' END
+        FROM entrance
+        JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, rel)
+        JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid) AND ev_class <> rel
+       WHERE ev_type <> '1' OR pg_relation_is_updatable(ev_class, false) <> 0
+    )
+    SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+      FROM entrance JOIN pg_class c ON c.oid = rel,
+           LATERAL (SELECT coalesce(relacl, acldefault('r', relowner))
+                    UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = rel AND NOT attisdropped
+                   ) list (acl), aclexplode(acl)
+     WHERE privilege_type = privilege);
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_inserters(idgen_catalog.adopt_column[]) IS
+  'the roles that can make the key''s default run, as a list for GRANT';
+
+CREATE FUNCTION idgen_catalog.adopt_sequence_name(tbl regclass, col name) RETURNS name
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  schema oid;
+  stem text;
+  suffix text := '_seq';
+  tries integer := 0;
+BEGIN
+  SELECT relnamespace, relname || '_' || col INTO schema, stem FROM pg_class WHERE oid = tbl;
+  LOOP
+    IF (stem || suffix)::name::text <> stem || suffix THEN
+      stem := left(stem, -1);
+    ELSIF EXISTS (SELECT FROM pg_class WHERE relnamespace = schema AND relname = stem || suffix)
+       OR EXISTS (SELECT FROM pg_type WHERE typnamespace = schema AND typname = stem || suffix) THEN
+      tries := tries + 1;
+      suffix := '_seq' || tries;
+    ELSE
+      RETURN stem || suffix;
+    END IF;
+  END LOOP;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_sequence_name(regclass, name) IS
+  'a name for a column''s sequence that is free in the table''s schema';
+
+CREATE FUNCTION idgen_catalog.adopt_counter_steps(
+    plan idgen_catalog.adopt_plan, free_name name, old_access text[], inserters text)
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  key record;
+  statements text[];
+  notes text[];
+BEGIN
+  SELECT c.*, s.*, t.relowner::regrole AS owner, q.relpersistence,
+         q.relnamespace::regnamespace AS schema
+    INTO key
+    FROM unnest(plan.columns) c JOIN pg_class t ON t.oid = c.tbl
+    LEFT JOIN pg_sequence s ON seqrelid = c.seq LEFT JOIN pg_class q ON q.oid = c.seq
+   WHERE c.is_key AND NOT c.is_inherited;
+
+  IF key.is_identity THEN
+    notes := '{"An identity takes its sequence with it, so a copy takes over the name."}';
+    statements := ARRAY[
+      format('ALTER SEQUENCE %s RENAME TO %I;', key.seq, free_name),
+      format('CREATE SEQUENCE %s AS %s INCREMENT %s MINVALUE %s MAXVALUE %s START %s CACHE %s;',
+             key.seq, key.seqtypid::regtype, key.seqincrement, key.seqmin, key.seqmax, key.seqstart,
+             key.seqcache),
+      format('SELECT setval(%L, last_value, is_called) FROM %s.%I;', key.seq, key.schema, free_name)
+    ] || old_access;
+  ELSIF key.seq IS NULL THEN
+    statements := ARRAY[format('CREATE SEQUENCE %s AS %s;', plan.counter, key.base),
+                        format('ALTER SEQUENCE %s OWNER TO %s;', plan.counter, key.owner)];
+  ELSE
+    notes := 'This locks the sequence, so that nobody draws while it moves.'::text || ARRAY(
+      SELECT format('Adopt %s.%I too: it shares the sequence, and nextval slows idgen_incr down.',
+                    adrelid::regclass, attname)
+        FROM pg_depend JOIN pg_attrdef d ON (classid, objid) = (d.tableoid, d.oid)
+        JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+       WHERE (refclassid, refobjid) = ('pg_class'::regclass, key.seq) AND attinhcount = 0
+         AND (adrelid, adnum) <> (key.tbl, key.num) AND pg_get_expr(adbin, adrelid) ~ '\mnextval\('
+       ORDER BY 1);
+    statements := ARRAY[format('ALTER SEQUENCE %s %s;', key.seq,
+                               CASE key.relpersistence WHEN 'u' THEN 'SET LOGGED' ELSE 'NO CYCLE' END)];
+  END IF;
+  RETURN QUERY SELECT 'sequence', CASE n WHEN 1 THEN notes END, statement
+                 FROM unnest(statements) WITH ORDINALITY s (statement, n);
+
+  IF key.is_identity OR key.seq IS NULL THEN
+    RETURN QUERY SELECT 'default', NULL::text[],
+      format('ALTER SEQUENCE %s OWNED BY %s.%I;', plan.counter, key.tbl, key.name);
+  END IF;
+  -- nextval takes the same grants as idgen_incr, so a serial column gives nobody more.
+  IF EXISTS (SELECT FROM unnest(plan.columns)
+              WHERE is_key AND (is_identity OR seq IS NULL OR seq <> key.seq)) THEN
+    RETURN QUERY SELECT 'default', '{"Whoever inserts needs the sequence."}'::text[],
+      format('GRANT USAGE ON SEQUENCE %s TO %s;', plan.counter, inserters) WHERE inserters <> '';
+  ELSIF NOT has_sequence_privilege(key.owner::oid, key.seq, 'USAGE, UPDATE') THEN
+    RETURN QUERY SELECT 'default', '{"A table is checked and caught up as its owner."}'::text[],
+      format('GRANT USAGE ON SEQUENCE %s TO %s;', key.seq, key.owner);
+  END IF;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_counter_steps(idgen_catalog.adopt_plan, name, text[], text) IS
+  'the steps that give a key a sequence for idgen_incr';
+
+CREATE FUNCTION idgen_catalog.adopt_view_steps(view regclass, access text[])
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  old record;
+BEGIN
+  SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END AS noun,
+         relkind = 'm' AS is_stored, relispopulated,
+         (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = relam) AS method,
+         (SELECT ' WITH (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
+            FROM pg_options_to_table(reloptions)) AS options,
+         (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace
+           WHERE oid = reltablespace) AS place
+    INTO old FROM pg_class WHERE oid = view;
+  RETURN QUERY VALUES
+    ('drop views', NULL::text[], format('DROP %s %s;', old.noun, view)),
+    ('views', NULL, format(E'CREATE %s %s%s%s%s AS\n%s%s;', old.noun, view, old.method, old.options,
+                           old.place, rtrim(pg_get_viewdef(view), ';'),
+                           CASE WHEN old.is_stored THEN ' WITH NO DATA' END));
+  RETURN QUERY SELECT 'views', NULL::text[], unnest(access);
+  -- Late, so that it runs as the view's owner and under the policies.
+  RETURN QUERY SELECT 'refresh', ARRAY[format('Rewrites %s, from the rows of today.', view)],
+                      format('REFRESH MATERIALIZED VIEW %s;', view)
+                WHERE old.is_stored AND old.relispopulated;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_view_steps(regclass, text[]) IS
+  'the steps that drop a view and make it again';
+
+CREATE FUNCTION idgen_catalog.adopt_part_steps(catalog regclass, id oid, host regclass)
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  title text;
+  removal text;
+  creation text;
+  -- What follows once all parts exist, such as the triggers that partitions get from their parent.
+  setting text;
+  firing constant jsonb := '{"D": "DISABLE", "R": "ENABLE REPLICA", "A": "ENABLE ALWAYS"}';
+BEGIN
+  CASE catalog
+  WHEN 'pg_constraint'::regclass THEN
+    SELECT format('CONSTRAINT %I ON %s', conname, host),
+           format('ALTER TABLE %s DROP CONSTRAINT %I;', host, conname),
+           format('ALTER TABLE %s ADD CONSTRAINT %I %s;', host, conname, pg_get_constraintdef(id))
+      INTO title, removal, creation FROM pg_constraint WHERE oid = id;
+  WHEN 'pg_trigger'::regclass THEN
+    SELECT format('TRIGGER %I ON %s', tgname, host),
+           CASE tgparentid WHEN 0 THEN format('DROP TRIGGER %I ON %s;', tgname, host) END,
+           CASE tgparentid WHEN 0 THEN pg_get_triggerdef(id) || ';' END,
+           format('ALTER TABLE ONLY %s ', host) || (firing ->> tgenabled::text)
+             || format(' TRIGGER %I;', tgname)
+      INTO title, removal, creation, setting FROM pg_trigger WHERE oid = id;
+  WHEN 'pg_rewrite'::regclass THEN
+    SELECT format('RULE %I ON %s', rulename, host), format('DROP RULE %I ON %s;', rulename, host),
+           pg_get_ruledef(id),
+           format('ALTER TABLE %s ', host) || (firing ->> ev_enabled::text)
+             || format(' RULE %I;', rulename)
+      INTO title, removal, creation, setting FROM pg_rewrite WHERE oid = id;
+  WHEN 'pg_policy'::regclass THEN
+    SELECT format('POLICY %I ON %s', polname, host), format('DROP POLICY %I ON %s;', polname, host),
+           format('CREATE POLICY %I ON %s AS %s FOR %s TO %s%s%s;', polname, host,
+                  CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
+                  CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE'
+                              WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
+                  (SELECT string_agg(CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END, ', ')
+                     FROM unnest(polroles) role),
+                  ' USING (' || pg_get_expr(polqual, host) || ')',
+                  ' WITH CHECK (' || pg_get_expr(polwithcheck, host) || ')')
+      INTO title, removal, creation FROM pg_policy WHERE oid = id;
+  WHEN 'pg_attrdef'::regclass THEN
+    SELECT format('ALTER VIEW %s ALTER %I SET DEFAULT %s;', host, attname, pg_get_expr(adbin, host))
+      INTO creation
+      FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) WHERE oid = id;
+  WHEN 'pg_class'::regclass THEN
+    SELECT format('INDEX %s', id::regclass), pg_get_indexdef(id) || ';',
+           (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', id::regclass, spcname)
+              FROM pg_tablespace WHERE oid = reltablespace)
+      INTO title, creation, setting FROM pg_class WHERE oid = id;
+  END CASE;
+
+  RETURN QUERY
+  SELECT phase, NULL::text[], statement
+    FROM (VALUES ('drop parts', removal), ('parts', creation), ('settings', setting))
+           s (phase, statement)
+   WHERE statement IS NOT NULL
+  UNION ALL
+  SELECT 'settings', NULL, format('COMMENT ON %s IS %L;', title, description)
+    FROM pg_description WHERE (classoid, objoid) = (catalog, id);
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_part_steps(regclass, oid, regclass) IS
+  'the steps that drop a foreign key, trigger, rule, policy, default or index and make it again';
+
+CREATE FUNCTION idgen_catalog.adopt_frame_steps(plan idgen_catalog.adopt_plan)
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  tables regclass[] := ARRAY(
+    SELECT tbl FROM unnest(plan.columns) WHERE (is_key OR changes_type) AND NOT is_inherited
+    UNION SELECT host FROM unnest(plan.dependents) WHERE catalog = 'pg_constraint'::regclass);
+BEGIN
+  RETURN QUERY VALUES
+    ('lock', ARRAY[
+       format('Moves %s.%I to kind %s. Run all of this in one transaction.',
+              plan.tbl, plan.col, plan.kind),
+       'lastval() and currval() will not see the new ids, and may return another table''s. '
+       'Use RETURNING.'
+     ] || ARRAY(SELECT 'No table is rewritten.' FROM unnest(plan.columns)
+                 HAVING NOT bool_or(changes_type)),
+     (SELECT format('LOCK TABLE %s;', string_agg(t::text, ', ' ORDER BY t <> plan.tbl, t::text))
+        FROM unnest(tables) t)),
+    -- An older snapshot would miss the rows that were written while the lock was awaited.
+    ('lock', NULL, $code$DO $do$ BEGIN
+  PERFORM pg_catalog.set_config('adopting.path', pg_catalog.current_setting('search_path'), true);
+  SET LOCAL search_path = pg_catalog, pg_temp;
+  IF current_setting('transaction_isolation') <> 'read committed' THEN
+    RAISE invalid_transaction_state USING MESSAGE = 'adopting needs isolation level READ COMMITTED';
+  END IF;
+END $do$;$code$),
+    ('end', NULL, $code$DO $do$ BEGIN
+  PERFORM set_config('search_path', current_setting('adopting.path'), true);
+END $do$;$code$);
+  RETURN QUERY
+  SELECT 'type', '{"Views and constraints must find the operators of the type."}'::text[],
+         format('SET LOCAL search_path = pg_catalog, %s, pg_temp;', plan.home)
+   WHERE plan.kind = 'high-low';
+
+  -- The highest value and the foreign keys must see every row.
+  RETURN QUERY
+  SELECT phase, NULL::text[], format('ALTER TABLE %s %s ROW LEVEL SECURITY;', c.oid::regclass, verb)
+    FROM pg_class c, (VALUES ('lock', 'NO FORCE'), ('settings', 'FORCE')) s (phase, verb)
+   WHERE relforcerowsecurity
+     AND c.oid = ANY (tables || ARRAY(SELECT tbl FROM unnest(plan.columns) WHERE changes_type))
+   ORDER BY 3;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_frame_steps(idgen_catalog.adopt_plan) IS
+  'the steps that lock the tables and set the scene, and those that put it back';
+
+CREATE FUNCTION idgen_catalog.adopt_column_steps(plan idgen_catalog.adopt_plan)
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  to_ids boolean := plan.kind = 'high-low';
+  -- A pattern for format(), which takes the integer, the schema and the class.
+  conversion text := '%2$s.idgen_make(%1$s::bigint / 2176782336, %1$s::bigint %% 2176782336, %3$L)';
+BEGIN
+  RETURN QUERY
+  SELECT 'old default',
+         CASE attidentity WHEN 'a' THEN '{"An INSERT may then give a value of its own."}'::text[] END,
+         format('ALTER TABLE %s ALTER %I DROP IDENTITY;', tbl, name)
+    FROM unnest(plan.columns) JOIN pg_attribute ON (attrelid, attnum) = (tbl, num)
+   WHERE is_key AND is_identity;
+  RETURN QUERY
+  SELECT 'old default', NULL::text[],
+         format('ALTER TABLE %s%s ALTER %I DROP DEFAULT;',
+                CASE WHEN NOT is_key THEN 'ONLY ' END, tbl, name)
+    FROM unnest(plan.columns)
+   WHERE to_ids AND CASE WHEN is_key THEN NOT is_inherited ELSE old_default IS NOT NULL END;
+
+  -- One statement for a table's columns rewrites it once, and keeps a CHECK between them valid.
+  RETURN QUERY
+  SELECT 'type',
+         format('Rewrites %s%s.', c.tbl,
+                CASE WHEN t.relhassubclass THEN ' and the tables under it' END) || ARRAY(
+           SELECT DISTINCT format('Publication %I sends it: change the type on its subscribers too.',
+                                  pubname)
+             FROM pg_publication_tables
+            WHERE format('%I.%I', schemaname, tablename) IN (
+                    SELECT c.tbl::text UNION SELECT relid::text FROM pg_partition_tree(c.tbl))),
+         format('ALTER TABLE %s %s;', c.tbl, string_agg(
+           format('ALTER %I TYPE %s', c.name, plan.new_type) || CASE WHEN to_ids
+             THEN E'\n  USING ' || format(conversion, quote_ident(c.name), plan.home, plan.class)
+             ELSE '' END, E',\n  ' ORDER BY c.num))
+    FROM unnest(plan.columns) c JOIN pg_class t ON t.oid = c.tbl
+   WHERE c.changes_type AND NOT c.is_inherited GROUP BY c.tbl, t.relhassubclass ORDER BY c.tbl::text;
+
+  RETURN QUERY
+  SELECT 'default', ARRAY(
+           SELECT DISTINCT CASE
+                    WHEN seq IS NULL THEN format('Replaces the default %s.', old_default)
+                    ELSE format('Sequence %s stays. Drop it if nothing else uses it.', seq) END
+             FROM unnest(plan.columns)
+            WHERE is_key AND old_default IS NOT NULL
+              AND (seq IS NULL OR plan.kind <> 'counter' OR seq::text <> plan.counter) ORDER BY 1),
+         format('ALTER TABLE %s ALTER %I SET DEFAULT %s.%s;', plan.tbl, plan.col, plan.home,
+                CASE plan.kind WHEN 'counter' THEN format('idgen_incr(%L::regclass)', plan.counter)
+                               WHEN 'snowflake' THEN format('idgen_snowflake(%L)', plan.layout)
+                               ELSE format('idgen_next(%L)', plan.class) END);
+  RETURN QUERY
+  SELECT 'default', NULL::text[], format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s;', tbl, name,
+                                         format(conversion, old_default, plan.home, plan.class))
+    FROM unnest(plan.columns) WHERE to_ids AND NOT is_key AND old_default IS NOT NULL;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_column_steps(idgen_catalog.adopt_plan) IS
+  'the steps that change the types and defaults of the columns';
+
+CREATE FUNCTION idgen_catalog.adopt_make_plan(
+    home regnamespace, tbl regclass, kind text, class text, layout text, key name)
+  RETURNS idgen_catalog.adopt_plan
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+  SELECT home::text, kind, class, layout,
+         CASE kind WHEN 'snowflake' THEN 'bigint' WHEN 'high-low' THEN home::text || '.idgen' END,
+         coalesce((SELECT c.seq::text FROM unnest(found.columns) c
+                    WHERE c.is_key AND NOT c.is_inherited),
+                  (SELECT format('%s.%I', t.relnamespace::regnamespace,
+                                 idgen_catalog.adopt_sequence_name(tbl, key))
+                     FROM pg_class t WHERE t.oid = tbl)),
+         tbl, key, found.columns, ARRAY(SELECT idgen_catalog.adopt_dependents(found.columns))
+    FROM (SELECT array_agg(c) FROM idgen_catalog.adopt_columns(tbl, key, kind) c) found (columns);
+END;
+COMMENT ON FUNCTION idgen_catalog.adopt_make_plan(regnamespace, regclass, text, text, text, name) IS
+  'what an adoption touches';
+
+CREATE FUNCTION idgen_catalog.adopt_statements(plan idgen_catalog.adopt_plan) RETURNS SETOF text
+  LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+  SELECT idgen_catalog.adopt_check_rights(plan);
+  SELECT idgen_catalog.adopt_check_objects(plan);
+  SELECT idgen_catalog.adopt_check_types(plan);
+  SELECT idgen_catalog.adopt_check_room(plan);
+  SELECT idgen_catalog.adopt_check_values(
+    (plan).tbl, idgen_catalog.adopt_block(idgen_catalog.adopt_position(plan, false)));
+
+  -- A comment shares a row with its statement, since some drivers refuse an empty one.
+  SELECT concat((SELECT string_agg('-- ' || translate(note, E'\n\r', '  ') || E'\n', '')
+                   FROM unnest(step.notes) note), step.statement)
+    FROM (
+      SELECT s.phase, s.notes, s.statement, 0, '', s.ordinality
+        FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
+      UNION ALL
+      SELECT 'position', '{"New ids start above every old one."}',
+             idgen_catalog.adopt_block(idgen_catalog.adopt_position(plan, true)), 1, '', 1
+      UNION ALL
+      SELECT s.phase, s.notes, s.statement, 1, '', s.ordinality
+        FROM idgen_catalog.adopt_column_steps(plan) WITH ORDINALITY s
+      UNION ALL
+      SELECT s.phase, s.notes, s.statement, 2, '', s.ordinality
+        FROM unnest((plan).columns) c,
+             idgen_catalog.adopt_counter_steps(
+               plan, idgen_catalog.adopt_sequence_name(c.tbl, c.name),
+               ARRAY(SELECT idgen_catalog.adopt_access(c.seq) WHERE c.is_identity),
+               idgen_catalog.adopt_inserters((plan).columns)) WITH ORDINALITY s
+       WHERE (plan).kind = 'counter' AND c.is_key AND NOT c.is_inherited
+      UNION ALL
+      SELECT s.phase, s.notes, s.statement,
+             CASE s.phase WHEN 'drop views' THEN -d.depth ELSE d.depth END, d.host::text, s.ordinality
+        FROM unnest((plan).dependents) d,
+             idgen_catalog.adopt_view_steps(d.host, ARRAY(SELECT idgen_catalog.adopt_access(d.host)))
+               WITH ORDINALITY s
+       WHERE d.depth IS NOT NULL
+      UNION ALL
+      SELECT s.phase, s.notes, s.statement, 0, s.statement, 1
+        FROM unnest((plan).dependents) d, idgen_catalog.adopt_part_steps(d.catalog, d.id, d.host) s
+       WHERE d.depth IS NULL
+    ) step (phase, notes, statement, rank, object, n)
+   ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views',
+                                 'old default', 'type', 'default', 'views', 'parts', 'settings',
+                                 'refresh', 'end'], step.phase),
+            step.rank, step.object COLLATE "C", step.n;
+END;
+COMMENT ON FUNCTION idgen_catalog.adopt_statements(idgen_catalog.adopt_plan) IS
+  'refuses an adoption, or puts its steps in order';
+
+-- The settings make the constants in a view's text read back the same in any session.
+CREATE FUNCTION @extschema@.idgen_adopt_ddl(
+    tbl regclass,
+    kind text DEFAULT 'counter',
+    class text DEFAULT NULL,
+    layout text DEFAULT 'twitter',
+    col name DEFAULT NULL) RETURNS SETOF text
+  LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp SET jit = off
+  SET DateStyle = 'ISO' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
+  SET quote_all_identifiers = off SET standard_conforming_strings = on
+BEGIN ATOMIC
+  SELECT idgen_catalog.adopt_check_call(idgen_catalog.home(), tbl, kind, class, layout);
+  SELECT idgen_catalog.adopt_statements(idgen_catalog.adopt_make_plan(
+    idgen_catalog.home(), tbl, kind, class, layout, idgen_catalog.adopt_key(tbl, col)));
+END;
+COMMENT ON FUNCTION @extschema@.idgen_adopt_ddl(regclass, text, text, text, name) IS
+  'the statements that move an integer key to a counter, snowflakes or high-low ids';

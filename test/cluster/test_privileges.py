@@ -48,16 +48,22 @@ SUPPORT = """
     idgen_gist_compress idgen_gist_penalty idgen_gist_picksplit idgen_gist_same idgen_gist_fetch
     idgen_gist_sortsupport
 """.split()
-# They act with the caller's own rights: see the tests of shards, classes and numbered rows.
+# They act with the caller's own rights: see the tests of shards, classes, numbered rows and
+# adopting.
 DDL = ["idgen_create_shards", "idgen_shard_ddl", "idgen_create_class", "idgen_number_rows",
-       "idgen_stop_numbering", "idgen_holes", "idgen_number_row", "idgen_take_number"]
+       "idgen_stop_numbering", "idgen_holes", "idgen_number_row", "idgen_take_number",
+       "idgen_adopt_ddl"]
 VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
 # In idgen_catalog, where only the owner can name them.
 TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",
           "registry", "parked", "layout_clock"]
 INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup",
             "check_schema", "merge_gapless", "merge_registration", "keep_triggers",
-            "gapless_support", "own_count"]
+            "gapless_support", "own_count", "home"]
+INTERNAL += [f"adopt_{name}" for name in """
+    check_call key columns dependents check_objects check_rights check_types check_room block
+    position check_values access inserters sequence_name counter_steps view_steps part_steps
+    frame_steps column_steps make_plan statements""".split()]
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}
