@@ -32,15 +32,6 @@ SELECT outcomes($$
   idgen_create_class(NULL, 'cus')
   idgen_create_class('object', 'x', '')
   idgen_create_class('a_name_that_is_so_long_that_there_is_no_room_left_for_a_class', 'cus')
-  idgen_is('0000010000010ab', 'AB')
-  idgen_is('0000010000010ab', ' 0ab')
-  idgen_is('0000010000010ab', 'abc')
-  idgen_is('0000010000010ab', 'user')
-  idgen_is(NULL, 'ab')
-  idgen_try(' 0000010000010AB ')
-  idgen_try('42')
-  idgen_try('')
-  idgen_try(NULL)
 $$);
 SELECT count(*) FROM pg_inherits WHERE inhparent = 'object'::regclass;
 

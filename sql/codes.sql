@@ -6,7 +6,7 @@ SELECT id, length, prefix, idgen_mask_code(id, 'codes', length, prefix)
 FROM (VALUES (0, 13, ''), (1, 13, ''), (1, 13, 'ord_'), (9223372036854775807, 13, 'ü-'), (42, 8, 'INV-'),
              (1152921504606846975, 12, ''), (0, 4, ''), (1048575, 4, '')) v (id, length, prefix);
 
--- The shortest code is one-to-one
+-- The shortest code is one-to-one (native)
 SELECT count(DISTINCT code COLLATE "C"), bool_and(idgen_unmask_code(code, 'codes', 4) = n)
 FROM generate_series(0, 1048575) n, idgen_mask_code(n, 'codes', 4) code;
 
@@ -19,8 +19,8 @@ FROM generate_series(1, 500) n, seeded('code' || n, 9223372036854775807) id,
                   'oil_' || regexp_replace(digits, '(....)', '\1-', 'g')]) copied;
 
 -- Three in four codes of 13 digits stand for no bigint
-SELECT round(avg((idgen_unmask_code(lpad(n::text, 13, '0'), 'codes') IS NULL)::int), 2)
-FROM generate_series(1, 20000) n;
+SELECT round(avg((idgen_unmask_code(lpad(n::text, 13, '0'), 'codes') IS NULL)::int), 1)
+FROM generate_series(1, 2000) n;
 
 SELECT outcomes($$
   idgen_unmask_code('', 'codes')

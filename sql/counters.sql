@@ -50,9 +50,10 @@ SELECT outcomes($$
   idgen_segment('untouched', -1)
   idgen_segment('untouched', 1000000001)
   idgen_incr('untouched')
-  currval('untouched')
-  lastval()
 $$);
+
+-- currval and lastval see none of it (native)
+SELECT outcome($$currval('untouched')$$), outcome('lastval()');
 
 -- The next call honours setval, ALTER SEQUENCE and TRUNCATE, also inside one function call
 CREATE TABLE owner_table (id bigint);

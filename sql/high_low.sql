@@ -49,3 +49,16 @@ SELECT outcomes($$
 $$);
 SELECT attname, atttypid::regtype FROM pg_attribute
 WHERE attrelid = 'idgen_sessions'::regclass ORDER BY attnum;
+
+-- Shards
+SELECT outcomes($$
+  idgen_shard(1025)
+  idgen_shard(1025, 7)
+  idgen_shard(-1)
+  idgen_shard(-1, 10)
+  idgen_shard(idgen_make(1000, 30, 'cls'))
+  idgen_shard('ffffffff-ffff-ffff-ff00-000000000401'::uuid, 1000)
+  idgen_shard(NULL::bigint)
+  idgen_shard(1, 0)
+  idgen_shard(1, -4)
+$$);

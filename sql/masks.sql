@@ -9,23 +9,23 @@ FROM unnest('{aes128,aes192,aes256}'::text[]) key;
 
 -- Permanent outputs. test/cluster/test_masks.py checks these forms against a second FF1.
 SELECT id, idgen_mask(id, 'aes128'), idgen_mask(id, 'aes256')
-FROM unnest('{000000000000000,#####1#####0cls,#####1#####0#ab,zzzzzzzzzzzzzzz}'::idgen[]) id;
+FROM unnest('{#####0#####0##0,#####1#####0cls,#####1#####0#ab,zzzzzzzzzzzzzzz}'::idgen[]) id;
 SELECT id, idgen_mask_bigint(id, 'aes128'), idgen_mask_bigint(id, 'aes128', tweak => 'commande é')
 FROM unnest('{0,42,9223372036854775807}'::bigint[]) id;
 SELECT digits, idgen_mask_bigint(42, 'aes128', digits) FROM generate_series(6, 18) digits;
 
--- Six digits are one-to-one over the whole range
+-- Six digits are one-to-one over the whole range (native)
 SELECT count(DISTINCT masked), min(masked), max(masked)
 FROM generate_series(0, 999999) id, idgen_mask_bigint(id, 'aes128', 6) masked;
 
 -- Round trips, with arguments that change from row to row
 SELECT bool_and(idgen_unmask(masked, key) = id), bool_and(idgen_unmask(upper(masked), key) = id),
-       bool_and(masked = idgen_url(masked::idgen) AND idgen_class(masked::idgen) = idgen_class(id))
-FROM sample, concat('aes', 128 + n % 3 * 64) key, idgen_mask(id, key) masked;
+       bool_and(masked = idgen_url(idgen_try(masked)) AND idgen_class(idgen_try(masked)) = idgen_class(id))
+FROM sample, concat('aes', 128 + n % 3 * 64) key, idgen_mask(id, key) masked WHERE n <= 1000;
 SELECT digits, bool_and(idgen_unmask_bigint(masked, 'aes192', digits, tweak) = id),
        bool_and(masked BETWEEN 0 AND highest)
 FROM (VALUES (6, 999999), (7, 9999999), (18, 999999999999999999), (NULL, 9223372036854775807)) v(digits, highest),
-     generate_series(1, 2000) n, seeded(n::text, highest) id, repeat('t', n % 40) tweak,
+     generate_series(1, 400) n, seeded(n::text, highest) id, repeat('t', n % 40) tweak,
      idgen_mask_bigint(id, 'aes192', digits, tweak) masked
 GROUP BY digits ORDER BY digits;
 

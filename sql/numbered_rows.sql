@@ -120,7 +120,7 @@ SELECT idgen_number_rows(:odd, 'whole', '{YYYY}{0000}', 'Asia/Tokyo', '{k1,k2,k3
 SET DateStyle = German;
 INSERT INTO "a ""b""; --" ("new", at, k1, k2, k3, k4, k5)
 VALUES ('''; --', '2024-12-31 23:30', NULL, NULL, NULL, NULL, NULL),
-       ('x', '2025-01-01', 1.50, '2020-02-03', 'it''s', '000001000002cls', 'a'),
+       ('x', '2025-01-01', 1.50, '2020-02-03', 'it''s', '#####1#####2cls', 'a'),
        (NULL, '2025-01-01', 1.5, '2020-02-03', 'it''s', '#####1#####2cls', 'a  ')
 RETURNING "no); DROP", "É", whole;
 SET DateStyle = ISO;
@@ -199,9 +199,13 @@ SELECT outcomes($$
   idgen_stop_numbering('t', 'no')
   idgen_holes('t', 'no')
   idgen_holes('v', 'no')
+  (SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass)
+$$);
+
+-- Only a trigger can take a number (native)
+SELECT outcomes($$
   idgen_take_number('entry'::regclass, 'public.entry.no', 'E99'::text)
   (SELECT idgen_take_number(tableoid, 'public.entry.no', 'E99'::text) FROM entry LIMIT 1)
-  (SELECT count(*) FROM pg_trigger WHERE tgrelid = 't'::regclass)
 $$);
 
 -- A number that does not fit, or would not read back, is not taken

@@ -30,7 +30,7 @@ ROLLBACK;
 DROP SEQUENCE warm_counter, warm_serial;
 SELECT idgen_drop_key('read_only');
 
--- What the planner may assume: volatility, then parallel safety
+-- What the planner may assume: volatility, then parallel safety (native)
 SELECT provolatile, proparallel, string_agg(DISTINCT proname::text, ' ' ORDER BY proname::text)
 FROM pg_proc
 WHERE proname ~ ('^idgen_(next|suffix|make|session|counter|class.*|node|url|is_valid|lease|release|'

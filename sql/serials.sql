@@ -31,8 +31,10 @@ SELECT outcomes($$
   idgen_serial_set('orders', 999999998, '{000}')
   idgen_serial('orders', '{000}')
   idgen_serial('orders', '{000}')
-  currval('orders')
 $$);
+
+-- currval sees none of it (native)
+SELECT outcome($$currval('orders')$$);
 
 -- A sequence keeps its length of period
 SELECT idgen_serial('yearly', '{YYYY}-{00}') = to_char(now() AT TIME ZONE 'UTC', 'YYYY-01');

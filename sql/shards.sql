@@ -1,15 +1,4 @@
 \a\t
-SELECT outcomes($$
-  idgen_shard(1025)
-  idgen_shard(1025, 7)
-  idgen_shard(-1)
-  idgen_shard(-1, 10)
-  idgen_shard(idgen_make(1000, 30, 'cls'))
-  idgen_shard('ffffffff-ffff-ffff-ff00-000000000401'::uuid, 1000)
-  idgen_shard(NULL::bigint)
-  idgen_shard(1, 0)
-  idgen_shard(1, -4)
-$$);
 SELECT opcname, amvalidate(oid) FROM pg_opclass WHERE opcname ~ '^idgen.*modulo' ORDER BY 1;
 
 -- Stored rows depend on the constant that the server adds to a hash.

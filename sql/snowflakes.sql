@@ -87,7 +87,7 @@ SELECT outcomes($$
   idgen_snowflake_make(NULL, 0, 0)
 $$);
 
--- An epoch in seconds keeps its ids, and is doubted once
+-- An epoch in seconds keeps its ids, and is doubted once (native)
 SELECT idgen_snowflake_min('2026-01-01', 'epoch=1401277473 time=41 node=10 counter=12');
 SELECT idgen_snowflake_min('2026-01-01', 'epoch=1401277473 time=41 node=10 counter=12');
 

@@ -1,5 +1,5 @@
 \a\t
--- Accepted spellings
+-- Accepted spellings (native)
 SELECT outcomes($$
   '#####1#####0cls'::idgen
   '#####A####ZZCLS'::idgen
@@ -12,7 +12,7 @@ SELECT outcomes($$
   '{#####1#####0cls,NULL}'::idgen[]
 $$);
 
--- Each error gives the cause and the position
+-- Each error gives the cause and the position (native)
 SELECT outcomes($$
   ''::idgen
   '#####1#####0cl'::idgen
@@ -27,6 +27,7 @@ SELECT outcomes($$
   '#####1##12##cls'::idgen
   '#####1#####0c#s'::idgen
 $$);
+
 SELECT idgen_is_valid('#####1#####0CLS'), idgen_is_valid('#####1#####0cl'), idgen_is_valid(''),
        idgen_is_valid(repeat('z', 100000)), idgen_is_valid(NULL) IS NULL;
 
@@ -34,7 +35,7 @@ SELECT idgen_is_valid('#####1#####0CLS'), idgen_is_valid('#####1#####0cl'), idge
 SELECT string_agg(chr(c), '' ORDER BY c) FROM generate_series(1, 300) c
 WHERE idgen_is_valid('#####1' || chr(c) || '00000cls');
 
--- Stored and wire forms are permanent
+-- Stored and wire forms are permanent (native)
 SELECT pg_column_size('#####1#####0cls'::idgen), idgen_send('#####1#####0cls');
 SELECT id, idgen_hash(id), idgen_hash_extended(id, 0), idgen_hash_extended(id, 1)
 FROM unnest('{000000000000000,#####1#####0cls,zzzzzzzzzzzzzzz}'::idgen[]) id;
@@ -42,7 +43,7 @@ FROM unnest('{000000000000000,#####1#####0cls,zzzzzzzzzzzzzzz}'::idgen[]) id;
 -- Parts
 SELECT idgen_session(id), idgen_counter(id), idgen_class(id), idgen_class_number(id),
        idgen_node(id), idgen_url(id)
-FROM unnest('{000000000000000,#####1####10#ab,#zzzzz#####0cls,zzzzzzzzzzzzzzz}'::idgen[]) id;
+FROM unnest('{#####0#####0##0,#####1####10#ab,#zzzzz#####0cls,zzzzzzzzzzzzzzz}'::idgen[]) id;
 SELECT outcomes($$
   idgen_make(1, 0, 'cls')
   idgen_make(2176782335, 2176782335, 'ZZZ')
@@ -65,8 +66,8 @@ SELECT outcomes($$
   idgen_class_name(-1)
 $$);
 SELECT bool_and(idgen_class_number(idgen_class_name(n)) = n) FROM generate_series(0, 46655) n;
-SELECT bool_and(printed::idgen = id), bool_and(upper(printed)::idgen = id),
-       bool_and(idgen_url(id)::idgen = id), bool_and(idgen_url(id) = replace(printed, '#', '0')),
+SELECT bool_and(printed::idgen = id), bool_and(idgen_try(upper(printed)) = id),
+       bool_and(idgen_try(idgen_url(id)) = id), bool_and(idgen_url(id) = replace(printed, '#', '0')),
        bool_and(idgen_make(idgen_session(id), idgen_counter(id), idgen_class(id)) = id),
        bool_and(idgen_suffix(idgen_class(id)) = right(printed, 3))
 FROM sample;

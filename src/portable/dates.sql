@@ -1,9 +1,6 @@
 -- Dates and periods. A date is a timestamp: a business day, with the clock's hour. A period is the
 -- digits of its date, as in src/core/period.hpp.
-DO $$ BEGIN
-  CREATE TYPE idgen_catalog.moment AS (unix_ms numeric, is_on_calendar boolean);
-EXCEPTION WHEN duplicate_object THEN
-END $$;
+CREATE TYPE idgen_catalog.moment AS (unix_ms numeric, is_on_calendar boolean);
 
 -- Only of the server's own types, whose casts are nobody's code. COALESCE sees through a domain.
 CREATE FUNCTION idgen_catalog.as_moment(at anyelement) RETURNS idgen_catalog.moment

@@ -6,7 +6,7 @@ CREATE FUNCTION idgen_catalog.portable_version() RETURNS text
 CREATE FUNCTION @extschema@.idgen_edition() RETURNS text
   LANGUAGE sql STABLE PARALLEL SAFE RETURN 'portable';
 
-CREATE OR REPLACE VIEW idgen_catalog.member AS
+CREATE VIEW idgen_catalog.member AS
   SELECT oid, 'FUNCTION' AS kind, oid::regprocedure::text AS identity, proname AS name,
          pronamespace = 'idgen_catalog'::regnamespace AS is_internal, proacl AS privileges
     FROM pg_proc

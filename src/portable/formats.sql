@@ -1,20 +1,17 @@
 -- Reading the format language. src/core/serial_format_parser.cpp and format_fields.cpp are the original.
-DO $$ BEGIN
-  CREATE TYPE idgen_catalog.format AS (
-    -- Templates for format(), with a check digit between each two. Their arguments are the fields
-    -- in the order of idgen_catalog.field_names().
-    pieces text[],
-    -- Matches what it prints, with a group for each of `fields`.
-    pattern text,
-    fields text[],
-    counter_width integer,
-    -- A length of period, or fiscal or iso for those kinds of year.
-    period text,
-    fiscal_start integer,  -- month × 100 + day
-    day_starts integer     -- minutes
-  );
-EXCEPTION WHEN duplicate_object THEN
-END $$;
+CREATE TYPE idgen_catalog.format AS (
+  -- Templates for format(), with a check digit between each two. Their arguments are the fields
+  -- in the order of idgen_catalog.field_names().
+  pieces text[],
+  -- Matches what it prints, with a group for each of `fields`.
+  pattern text,
+  fields text[],
+  counter_width integer,
+  -- A length of period, or fiscal or iso for those kinds of year.
+  period text,
+  fiscal_start integer,  -- month × 100 + day
+  day_starts integer     -- minutes
+);
 
 CREATE FUNCTION idgen_catalog.field_names() RETURNS text[]
   LANGUAGE sql IMMUTABLE PARALLEL SAFE
@@ -96,10 +93,7 @@ DECLARE
   ends_as_minute boolean;
   has_minute boolean := false;
 BEGIN
-  IF (octet_length(format) <= 256) IS NOT TRUE THEN
-    PERFORM idgen_catalog.require_given('format', format IS NOT NULL),
-            idgen_catalog.refuse_format(format, 'more than 256 bytes');
-  END IF;
+  format := idgen_catalog.limited('format', format, 256);
   FOR token IN SELECT (regexp_matches(format COLLATE "C", '[{][{]|[}][}]|[{][^{}]*[}]|[^{}]+|.', 'g'))[1] LOOP
     -- A word is a field's name, or else text with a quote before it.
     word := idgen_catalog.folded(substr(left(token, -1), 2));

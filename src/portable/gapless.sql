@@ -1,5 +1,5 @@
 -- Gapless series. The row of a series is its lock.
-CREATE TABLE IF NOT EXISTS idgen_catalog.gapless_series (
+CREATE TABLE idgen_catalog.gapless_series (
   series text COLLATE "C" PRIMARY KEY,
   period_length text NOT NULL,
   -- Each holder writes the row once, so that a writer with an older snapshot fails.
@@ -11,7 +11,7 @@ ALTER TABLE idgen_catalog.gapless_series ALTER secret SET STATISTICS 0;
 
 -- One row for each period. With the count in the key, a long transaction finds the row's latest
 -- version at once, and does not walk through all that it has made.
-CREATE TABLE IF NOT EXISTS idgen_catalog.gapless_count (
+CREATE TABLE idgen_catalog.gapless_count (
   series text COLLATE "C",
   period bigint,
   last bigint CHECK (last >= 0),
@@ -94,6 +94,6 @@ BEGIN
   RETURN true;
 END $$;
 
-CREATE OR REPLACE VIEW @extschema@.idgen_gapless_series AS
+CREATE VIEW @extschema@.idgen_gapless_series AS
   SELECT series, period_length, nullif(period, 0) AS period, last
     FROM idgen_catalog.gapless_series JOIN idgen_catalog.gapless_count USING (series);

@@ -1,11 +1,7 @@
 -- The id as text, in its printed form only, so that text's order and equality are the id's.
-DO $$ BEGIN
-  IF to_regproc('idgen_catalog.portable_version') IS NULL THEN
-    CREATE DOMAIN @extschema@.idgen AS text COLLATE "C" CONSTRAINT printed_form CHECK (VALUE ~ (
-      '^(?:[1-9a-z][0-9a-z]{5}|#[1-9a-z][0-9a-z]{4}|##[1-9a-z][0-9a-z]{3}|###[1-9a-z][0-9a-z]{2}|'
-      '####[1-9a-z][0-9a-z]|#####[0-9a-z]){2}(?:[1-9a-z][0-9a-z]{2}|#[1-9a-z][0-9a-z]|##[0-9a-z])$'));
-  END IF;
-END $$;
+CREATE DOMAIN @extschema@.idgen AS text COLLATE "C" CONSTRAINT printed_form CHECK (VALUE ~ (
+  '^(?:[1-9a-z][0-9a-z]{5}|#[1-9a-z][0-9a-z]{4}|##[1-9a-z][0-9a-z]{3}|###[1-9a-z][0-9a-z]{2}|'
+  '####[1-9a-z][0-9a-z]|#####[0-9a-z]){2}(?:[1-9a-z][0-9a-z]{2}|#[1-9a-z][0-9a-z]|##[0-9a-z])$'));
 COMMENT ON DOMAIN @extschema@.idgen IS 'a high-low id: session, counter and class';
 
 CREATE FUNCTION idgen_catalog.home() RETURNS regnamespace

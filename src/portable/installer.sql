@@ -28,19 +28,20 @@ BEGIN
       HINT = 'idgen-move copies it to a database with the portable edition.';
   END IF;
   members := ARRAY(SELECT DISTINCT hit[1] FROM regexp_matches(
-    script, 'CREATE (?:FUNCTION|VIEW|OR REPLACE VIEW) @extschema@[.]([a-z0-9_]+)', 'g') hit ORDER BY 1);
+    script, 'CREATE (?:FUNCTION|VIEW) @extschema@[.]([a-z0-9_]+)', 'g') hit ORDER BY 1);
 
   IF NOT EXISTS (SELECT FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
                   WHERE nspname = 'idgen_catalog' AND proname = 'portable_version') THEN
     IF home IS NULL OR starts_with(home, 'pg_') THEN
       RAISE invalid_schema_name USING MESSAGE = 'no schema has been selected to create in';
+    ELSIF home ~ E'["$''\\\\]' THEN
+      RAISE invalid_name USING MESSAGE = 'the name of the schema must not hold a quote, a $ or a backslash';
     ELSIF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = home) THEN
       EXECUTE format('CREATE SCHEMA %I; GRANT USAGE ON SCHEMA %1$I TO PUBLIC', home);
     END IF;
     -- Fails, as it must, if someone made the schema beforehand.
     CREATE SCHEMA idgen_catalog;
     COMMENT ON SCHEMA idgen_catalog IS 'the stored state and the workings of idgen';
-    script := replace(script, 'CREATE OR REPLACE VIEW', 'CREATE VIEW');
   ELSE
     -- New objects belong to the owner of the old ones, and nothing of its runs as anyone else.
     PERFORM set_config('role', pg_get_userbyid(nspowner), true) FROM pg_namespace
@@ -57,14 +58,22 @@ BEGIN
       RAISE duplicate_function USING
         MESSAGE = format('another role has a function with one of idgen''s names in schema "%s"', home);
     END IF;
-    script := replace(script, 'CREATE FUNCTION', 'CREATE OR REPLACE FUNCTION');
+    -- Code is replaced, and what holds state stays.
+    script := regexp_replace(script, '^CREATE (?=FUNCTION|VIEW)', 'CREATE OR REPLACE ', 'gw');
+    script := regexp_replace(script, '^CREATE (TABLE|SEQUENCE|TYPE|DOMAIN) [^;]*;',
+      E'DO $new$ BEGIN \\& EXCEPTION WHEN duplicate_table OR duplicate_object THEN END $new$;', 'gw');
   END IF;
 
   earlier := ARRAY(SELECT oid FROM pg_proc WHERE proname = ANY (members)
                                               OR pronamespace = 'idgen_catalog'::text::regnamespace
                    UNION ALL SELECT oid FROM pg_class WHERE relname = ANY (members)
                                               OR relnamespace = 'idgen_catalog'::text::regnamespace);
-  EXECUTE replace(replace(script, '@members@', quote_literal(members)), '@extschema@', quote_ident(home));
+  BEGIN
+    EXECUTE replace(replace(script, '@members@', quote_literal(members)), '@extschema@', quote_ident(home));
+  EXCEPTION WHEN OTHERS THEN
+    -- Without the whole script as its context.
+    RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
+  END;
   PERFORM idgen_catalog.set_privileges(earlier), idgen_catalog.bind_aes();
   FOREACH statement IN ARRAY comments LOOP
     BEGIN

@@ -1,5 +1,5 @@
 -- The keys of masks.
-CREATE TABLE IF NOT EXISTS idgen_catalog.key (
+CREATE TABLE idgen_catalog.key (
   name text COLLATE "C" PRIMARY KEY,
   secret bytea NOT NULL
 );

@@ -1,9 +1,6 @@
 -- Reading snowflake layouts. src/core/layout.cpp and iso_time.cpp are the original.
-DO $$ BEGIN
-  CREATE TYPE idgen_catalog.layout AS (
-    epoch bigint, tick integer, time_bits integer, node_bits integer, counter_bits integer, node_lowest boolean);
-EXCEPTION WHEN duplicate_object THEN
-END $$;
+CREATE TYPE idgen_catalog.layout AS (
+  epoch bigint, tick integer, time_bits integer, node_bits integer, counter_bits integer, node_lowest boolean);
 
 -- Unix milliseconds, or NULL.
 CREATE FUNCTION idgen_catalog.read_iso_time(written text) RETURNS bigint
@@ -54,7 +51,7 @@ CREATE FUNCTION idgen_catalog.spec_of(l idgen_catalog.layout) RETURNS text
 CREATE FUNCTION idgen_catalog.read_layout(layout text) RETURNS idgen_catalog.layout
   LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  rest text COLLATE "C" := CASE WHEN octet_length(layout) <= 256 THEN idgen_catalog.folded(layout) END;
+  rest text COLLATE "C" := idgen_catalog.folded(idgen_catalog.limited('layout', layout, 256));
   named constant idgen_catalog.layout := idgen_catalog.named_layout(rest);
   given jsonb := '{}';
   setting text[];
@@ -68,8 +65,7 @@ BEGIN
   IF named IS NOT NULL THEN
     RETURN named;
   END IF;
-  PERFORM idgen_catalog.require_given('layout', layout IS NOT NULL);
-  cause := CASE WHEN rest IS NULL THEN 'more than 256 bytes' WHEN strpos(rest, '=') = 0 THEN 'an unknown name' END;
+  cause := CASE WHEN strpos(rest, '=') = 0 THEN 'an unknown name' END;
   WHILE cause IS NULL AND rest ~ '[^,[:space:]]' LOOP
     setting := regexp_match(rest, '^[,[:space:]]*(epoch|tick|time|node|counter)[[:space:]]*=[[:space:]]*(.*)$');
     -- A time may hold spaces and a comma, so a value ends before the next setting's name.

@@ -1,15 +1,15 @@
 -- Leases. A released session waits in a queue. Its claim must outlive a rollback, so it is not the
 -- row's deletion but a sequence: the ticket up to which the queue has been served.
-CREATE TABLE IF NOT EXISTS idgen_catalog.lease (
+CREATE TABLE idgen_catalog.lease (
   token uuid PRIMARY KEY,
   session bigint NOT NULL,
   next_counter bigint NOT NULL,
   since timestamptz NOT NULL,
   holder text NOT NULL
 );
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.tickets;
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.served MINVALUE 0;
-CREATE TABLE IF NOT EXISTS idgen_catalog.parked (
+CREATE SEQUENCE idgen_catalog.tickets;
+CREATE SEQUENCE idgen_catalog.served MINVALUE 0;
+CREATE TABLE idgen_catalog.parked (
   ticket bigint PRIMARY KEY,
   session bigint NOT NULL,
   next_counter bigint NOT NULL,
@@ -17,7 +17,7 @@ CREATE TABLE IF NOT EXISTS idgen_catalog.parked (
   parked_by xid8 NOT NULL
 );
 
-CREATE OR REPLACE VIEW idgen_catalog.waiting AS
+CREATE VIEW idgen_catalog.waiting AS
   SELECT * FROM idgen_catalog.parked
    WHERE ticket > (SELECT last_value FROM idgen_catalog.served)
      AND session >= (SELECT last_value FROM idgen_catalog.retired_below)
@@ -74,7 +74,7 @@ BEGIN
   RETURN true;
 END $$;
 
-CREATE OR REPLACE VIEW @extschema@.idgen_sessions AS
+CREATE VIEW @extschema@.idgen_sessions AS
   SELECT (last_value + 1) / 4000000000 AS session, (last_value + 1) % 4000000000 AS next_counter,
          'server' AS state, NULL::text AS holder, NULL::timestamptz AS since
     FROM idgen_catalog.cursor WHERE (last_value + 1) % 4000000000 < 2176782336

@@ -1,22 +1,22 @@
 -- A row counts only in the database that wrote it. Any other shows that this is a copy.
-CREATE TABLE IF NOT EXISTS idgen_catalog.node (
+CREATE TABLE idgen_catalog.node (
   node integer NOT NULL,
   system_id bigint,
   database oid,
   PRIMARY KEY (system_id, database)
 );
 -- How far the database had come under its earlier numbers, by the end of their sessions.
-CREATE TABLE IF NOT EXISTS idgen_catalog.earlier_frontier (
+CREATE TABLE idgen_catalog.earlier_frontier (
   session_end bigint PRIMARY KEY,
   session bigint NOT NULL
 );
-CREATE TABLE IF NOT EXISTS idgen_catalog.registry (
+CREATE TABLE idgen_catalog.registry (
   name text COLLATE "C" PRIMARY KEY,
   node integer NOT NULL UNIQUE CHECK (node BETWEEN 0 AND 1023),
   since timestamptz NOT NULL DEFAULT now()
 );
 
-CREATE OR REPLACE VIEW idgen_catalog.here AS
+CREATE VIEW idgen_catalog.here AS
   SELECT (pg_control_system()).system_identifier AS system_id, oid AS database
     FROM pg_database WHERE datname = current_database();
 
@@ -109,5 +109,5 @@ BEGIN
   RETURN number;
 END $$;
 
-CREATE OR REPLACE VIEW @extschema@.idgen_nodes AS
+CREATE VIEW @extschema@.idgen_nodes AS
   SELECT node, name, since FROM idgen_catalog.registry ORDER BY node;

@@ -11,7 +11,7 @@ CREATE FUNCTION idgen_catalog.columns_in(condition pg_node_tree) RETURNS smallin
   LANGUAGE sql IMMUTABLE
   RETURN ARRAY(SELECT hit[1]::smallint FROM regexp_matches(condition::text, ':varattno ([0-9]+)', 'g') hit);
 
-CREATE OR REPLACE VIEW idgen_catalog.numbering_trigger AS
+CREATE VIEW idgen_catalog.numbering_trigger AS
   SELECT tgrelid::regclass AS tbl, tgname AS name, tgparentid <> 0 AS is_inherited,
          tgtype = 5 AS is_after_insert, arguments[1] AS series, arguments[2] AS format,
          columns[1] AS col, columns[2:] AS per

@@ -199,7 +199,7 @@ BEGIN
   END IF;
   EXECUTE format('LOCK %s IN SHARE ROW EXCLUSIVE MODE', tbl);
 
-  f := idgen_catalog.read_format(idgen_catalog.limited('format', format, 256));
+  f := idgen_catalog.read_format(format);
   number := idgen_catalog.suitable_column(tbl, col, 'be numbered', '{text,varchar,bpchar,int2,int4,int8}',
                                           'Use text, varchar, char, smallint, integer or bigint.');
   per_numbers := ARRAY(SELECT idgen_catalog.suitable_column(

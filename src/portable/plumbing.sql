@@ -21,7 +21,7 @@ END $$;
 
 -- nextval logs once in 32 values, and a commit waits for the disk only if its transaction has
 -- logged something. A setval of this sequence always does.
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.flush;
+CREATE SEQUENCE idgen_catalog.flush;
 
 CREATE FUNCTION idgen_catalog.prepare_transaction(caller text) RETURNS boolean
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -40,11 +40,8 @@ CREATE FUNCTION idgen_catalog.ready_for(caller text) RETURNS boolean
 -- this domain, which is good for one statement.
 CREATE FUNCTION idgen_catalog.statement_tag() RETURNS text
   LANGUAGE sql STABLE RETURN extract(epoch FROM statement_timestamp())::text || ' ';
-DO $$ BEGIN
-  CREATE DOMAIN idgen_catalog.caller AS text
-    CHECK (VALUE = extract(epoch FROM statement_timestamp())::text || ' ' || current_user);
-EXCEPTION WHEN duplicate_object THEN
-END $$;
+CREATE DOMAIN idgen_catalog.caller AS text
+  CHECK (VALUE = extract(epoch FROM statement_timestamp())::text || ' ' || current_user);
 
 CREATE FUNCTION idgen_catalog.me() RETURNS idgen_catalog.caller
   LANGUAGE sql RETURN idgen_catalog.statement_tag() || current_user;

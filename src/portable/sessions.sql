@@ -3,11 +3,11 @@
 
 -- The server's session × 4,000,000,000 + its counter. Values beyond the last counter are never given
 -- out, so the server cannot run into a leased session while it takes a new one.
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.cursor START 2176782336;
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.frontier;
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.retired_below;
+CREATE SEQUENCE idgen_catalog.cursor START 2176782336;
+CREATE SEQUENCE idgen_catalog.frontier;
+CREATE SEQUENCE idgen_catalog.retired_below;
 -- The end of this node's sessions.
-CREATE SEQUENCE IF NOT EXISTS idgen_catalog.session_end START 2176782336;
+CREATE SEQUENCE idgen_catalog.session_end START 2176782336;
 
 CREATE FUNCTION idgen_catalog.last_drawn() RETURNS bigint
   LANGUAGE sql RETURN coalesce(pg_sequence_last_value('idgen_catalog.cursor'), 2176782336);

@@ -10,7 +10,9 @@ import pytest
 
 from pages import ROOT
 
-ONLY_NATIVE = {"class_indexes", "type_casts", "type_indexes", "type_order", "type_partitions"}
+# Their subjects are the type and its operator classes.
+ONLY_NATIVE = {"class_indexes", "classes", "shards", "type_casts", "type_indexes", "type_order",
+               "type_partitions"}
 FILES = sorted({path.stem for path in (ROOT / "sql").glob("*.sql")} - {"00_setup"} - ONLY_NATIVE)
 
 

@@ -3,6 +3,15 @@
 -- The extension is trusted: this runs as a superuser in a schema that anyone may have prepared.
 SET LOCAL search_path = pg_catalog, pg_temp;
 
+-- The portable edition has the same names.
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
+              WHERE nspname = 'idgen_catalog' AND proname = 'portable_version') THEN
+    RAISE duplicate_object USING MESSAGE = 'this database has the portable edition of idgen',
+      HINT = 'idgen-move copies it to a database with the native edition.';
+  END IF;
+END $$;
+
 -- Fails, as it must, if someone made the schema beforehand.
 CREATE SCHEMA idgen_catalog;
 COMMENT ON SCHEMA idgen_catalog IS 'the stored state of idgen';
@@ -45,4 +54,13 @@ CREATE FUNCTION idgen_catalog.announce() RETURNS trigger
   AS 'MODULE_PATHNAME', 'idgen_announce' LANGUAGE c VOLATILE;
 COMMENT ON FUNCTION idgen_catalog.announce() IS
   'tells all connections that a restore or a subscription has changed a table';
+
+CREATE FUNCTION idgen_catalog.home() RETURNS regnamespace
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+  RETURN (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+COMMENT ON FUNCTION idgen_catalog.home() IS 'the schema of idgen''s functions';
+
+CREATE FUNCTION @extschema@.idgen_edition() RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN 'native';
+COMMENT ON FUNCTION @extschema@.idgen_edition() IS 'native or portable';
 
