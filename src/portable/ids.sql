@@ -1,7 +1,22 @@
 -- The id as text, in its printed form only, so that text's order and equality are the id's.
-CREATE DOMAIN @extschema@.idgen AS text COLLATE "C" CONSTRAINT printed_form CHECK (VALUE ~ (
-  '^(?:[1-9a-z][0-9a-z]{5}|#[1-9a-z][0-9a-z]{4}|##[1-9a-z][0-9a-z]{3}|###[1-9a-z][0-9a-z]{2}|'
-  '####[1-9a-z][0-9a-z]|#####[0-9a-z]){2}(?:[1-9a-z][0-9a-z]{2}|#[1-9a-z][0-9a-z]|##[0-9a-z])$'));
+CREATE DOMAIN @extschema@.idgen AS text COLLATE "C" CONSTRAINT printed_form CHECK (
+  -- Fifteen characters of the alphabet, and no field of only fill.
+  octet_length(VALUE) = 15 AND btrim(textsend(VALUE), '#0123456789abcdefghijklmnopqrstuvwxyz') = ''
+  AND VALUE NOT LIKE ALL ('{_____#%,___________#%,______________#}')
+  -- After a field's fill, no leading 0 and no more fill. A regular expression takes five times as long.
+  AND VALUE NOT LIKE ALL (CASE
+    WHEN VALUE LIKE '#####%' THEN '{}'::text[]
+    WHEN VALUE LIKE '####%' THEN '{____0%}'
+    WHEN VALUE LIKE '###%' THEN '{___0%,____#%}'
+    WHEN VALUE LIKE '##%' THEN '{__0%,___#%,____#%}'
+    ELSE '{0%,#0%,_#%,__#%,___#%,____#%}' END)
+  AND VALUE NOT LIKE ALL (CASE
+    WHEN VALUE LIKE '______#####%' THEN '{}'::text[]
+    WHEN VALUE LIKE '______####%' THEN '{__________0%}'
+    WHEN VALUE LIKE '______###%' THEN '{_________0%,__________#%}'
+    WHEN VALUE LIKE '______##%' THEN '{________0%,_________#%,__________#%}'
+    ELSE '{______0%,______#0%,_______#%,________#%,_________#%,__________#%}' END)
+  AND (VALUE LIKE '____________##_' OR VALUE NOT LIKE ALL ('{____________0__,____________#0_,_____________#_}')));
 COMMENT ON DOMAIN @extschema@.idgen IS 'a high-low id: session, counter and class';
 
 CREATE FUNCTION idgen_catalog.home() RETURNS regnamespace

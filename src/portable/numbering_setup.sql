@@ -21,7 +21,7 @@ BEGIN
   IF use = 'name a series' AND NOT facts.collisdeterministic THEN
     RAISE feature_not_supported USING
       MESSAGE = format('column "%s" has a nondeterministic collation, and cannot name a series', col);
-  ELSIF facts.base <> ALL (types) AND NOT (facts.typtype = 'e' AND 'anyenum' = ANY (types)) THEN
+  ELSIF facts.base <> ALL (types) AND NOT (facts.typtype = 'e' AND 'anyenum'::regtype = ANY (types)) THEN
     RAISE datatype_mismatch USING
       MESSAGE = format('column "%s" of type %s cannot %s', col, facts.type, use), HINT = hint;
   END IF;

@@ -80,9 +80,8 @@ BEGIN
     IF count <= 999999999 THEN
       day := idgen_catalog.find_date(f, read);
       -- Printing it again checks the node, the width, check digits, and fields that stand twice.
-      IF padded = idgen_catalog.print_number(
-           f, day, coalesce(node, read[array_position(f.fields, 'node')]::integer, 0), count::bigint)
-         AND day IS NOT NULL THEN
+      IF (CASE WHEN day IS NOT NULL THEN padded = idgen_catalog.print_number(
+            f, day, coalesce(node, read[array_position(f.fields, 'node')]::integer, 0), count::bigint) END) THEN
         RETURN idgen_catalog.period_of(f, day) * 1000000000 + count;
       END IF;
     END IF;

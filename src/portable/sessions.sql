@@ -60,16 +60,27 @@ BEGIN
 EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
 END $$;
 
+CREATE FUNCTION idgen_catalog.is_beyond_session(drawn bigint) RETURNS boolean
+  LANGUAGE sql IMMUTABLE RETURN drawn % 4000000000 >= 2176782336;
+
+CREATE FUNCTION idgen_catalog.draw_from_cursor() RETURNS bigint
+  LANGUAGE sql RETURN CASE WHEN idgen_catalog.ready_for('idgen_next()') THEN nextval('idgen_catalog.cursor') END;
+
+CREATE FUNCTION idgen_catalog.print_drawn(drawn bigint) RETURNS text
+  LANGUAGE sql IMMUTABLE RETURN idgen_catalog.print_ordinal(drawn / 4000000000, drawn % 4000000000);
+
+-- Setting the search_path would double the cost of an id. So this body alone has none, and must use
+-- no operator, and no name without its schema.
 CREATE FUNCTION idgen_catalog.next_ordinal() RETURNS text
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+  LANGUAGE plpgsql SECURITY DEFINER AS $$
 DECLARE
-  drawn bigint := CASE WHEN idgen_catalog.ready_for('idgen_next()') THEN nextval('idgen_catalog.cursor') END;
+  drawn pg_catalog.int8 := idgen_catalog.draw_from_cursor();
 BEGIN
-  WHILE drawn % 4000000000 >= 2176782336 LOOP
+  WHILE idgen_catalog.is_beyond_session(drawn) LOOP
     PERFORM idgen_catalog.renew_server_session();
-    drawn := nextval('idgen_catalog.cursor');
+    drawn := idgen_catalog.draw_from_cursor();
   END LOOP;
-  RETURN idgen_catalog.print_ordinal(drawn / 4000000000, drawn % 4000000000);
+  RETURN idgen_catalog.print_drawn(drawn);
 END $$;
 
 -- The planner puts the body in its place, and so reads a constant class only once.

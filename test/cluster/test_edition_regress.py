@@ -28,7 +28,7 @@ def outputs(database, name):
         "psql", "-XqAt", "--echo-all", "-v", "VERBOSITY=sqlstate", database.name,
         stdin="\\set ECHO errors\n" + script.replace("\\a\\t\n", ""))
     # Of an error that outcome() shows, only the SQLSTATE is promised.
-    results = re.sub(r"(?m)(^|=> |\|)(\d\d[0-9A-Z]{3}) [a-z\"].*(\n    [A-Z].*)*", r"\1\2",
+    results = re.sub(r"(?m)(^|=> |\|)(\d[0-9A-Z]{4}) [a-z\"].*(\n    [A-Z].*)*", r"\1\2",
                      printed.stdout)
     return results.splitlines(), printed.stderr.splitlines()
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    bulk, classes, counters, growth, ids, invoices, leaves, node_client, python_client, rows,
+    bulk, classes, counters, editions, growth, ids, invoices, leaves, node_client, python_client, rows,
     sustained, upkeep,
 )
 
@@ -26,6 +26,7 @@ SECTIONS = {
     "growth": Section("Index builds and class queries", growth.measure),
     "classes": Section("Lookups among many classes", classes.measure),
     "sustained": Section("Sustained load", sustained.measure),
+    "editions": Section("The portable edition", editions.measure),
     "upkeep": Section("Upkeep at ten times the size", upkeep.measure),
     "python": Section("The Python client", python_client.measure),
     "node": Section("The Node client", node_client.measure),
