@@ -26,7 +26,7 @@ CREATE FUNCTION idgen_catalog.arguments_in(expression text, function text) RETUR
 -- A CHECK or a partition bound is binding. A default only says what a table mostly holds.
 CREATE FUNCTION idgen_catalog.keyed_tables()
   RETURNS TABLE (tbl regclass, col name, only_suffix text, usual_suffix text)
-  LANGUAGE sql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp
+  LANGUAGE sql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
 BEGIN ATOMIC
   SELECT a.attrelid, a.attname,
          (SELECT min(substring(replace(rule, format('(%I)', a.attname), '(VALUE)') FROM

@@ -61,22 +61,14 @@ BEGIN
 END $$;
 
 -- setval could step over a value that nextval has just given to someone else. So a segment is drawn
--- value by value, and again if another's came between. Only an owner can keep nextval out.
-CREATE FUNCTION idgen_catalog.first_of_run(options pg_sequence, size bigint) RETURNS bigint
+-- value by value, and again if another's came between.
+CREATE FUNCTION idgen_catalog.first_of_run(seq regclass, size bigint, span numeric) RETURNS bigint
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  seq constant regclass := options.seqrelid;
-  span constant numeric := (size - 1)::numeric * options.seqincrement;
   first bigint;
   last bigint;
 BEGIN
-  IF size > 1000000 AND options.seqcache = 1
-     AND (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = seq) THEN
-    PERFORM idgen_catalog.exclude_others(seq);
-    first := nextval(seq);
-    PERFORM setval(seq, (first + span)::bigint);
-    RETURN first;
-  END IF;
+  PERFORM idgen_catalog.lock_briefly(seq);
   FOR attempt IN 1 .. 100 LOOP
     SELECT min(value), max(value) INTO first, last
       FROM (SELECT nextval(seq) FROM (SELECT generate_series(1, size)) turns OFFSET 0) drawn (value);
@@ -94,17 +86,22 @@ CREATE FUNCTION @extschema@.idgen_segment(
 DECLARE
   steps constant numeric := idgen_catalog.in_range('segment size', size, 1, 1000000000, '22023') - 1;
   options constant pg_sequence := idgen_catalog.usable_sequence(seq, 'idgen_segment()', 'USAGE, UPDATE');
+  -- Only an owner can keep nextval out.
+  jumps constant boolean := size > 1000000 AND options.seqcache = 1
+    AND (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = seq);
 BEGIN
   step := options.seqincrement;
-  IF idgen_catalog.next_value(options) + steps * step > options.seqmax THEN
-    RAISE sequence_generator_limit_exceeded USING
-      MESSAGE = format('reached maximum value of sequence %s (%s)', seq, options.seqmax);
-  END IF;
+  PERFORM idgen_catalog.commit_to_disk();
   BEGIN
-    PERFORM idgen_catalog.lock_briefly(seq);
-    first := idgen_catalog.first_of_run(options, size);
+    PERFORM idgen_catalog.exclude_others(seq) WHERE jumps;
+    IF idgen_catalog.next_value(options) + steps * step > options.seqmax THEN
+      RAISE sequence_generator_limit_exceeded USING
+        MESSAGE = format('reached maximum value of sequence %s (%s)', seq, options.seqmax);
+    END IF;
+    first := CASE WHEN jumps THEN nextval(seq) ELSE idgen_catalog.first_of_run(seq, size, steps * step) END;
+    last := first + steps * step;
+    PERFORM setval(seq, last) WHERE jumps;
     RAISE SQLSTATE 'IDGEN';
   EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
-    last := first + steps * step;
   END;
 END $$;

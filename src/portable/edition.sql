@@ -23,21 +23,23 @@ CREATE VIEW idgen_catalog.member AS
 CREATE FUNCTION idgen_catalog.revoke_all(object text, privileges aclitem[]) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  EXECUTE format('REVOKE ALL ON %s FROM %s', object, concat_ws(', ', 'PUBLIC', (
+  EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', object, concat_ws(', ', 'PUBLIC', (
     SELECT string_agg(DISTINCT grantee::regrole::text, ', ') FROM aclexplode(privileges)
      WHERE grantee NOT IN (0, idgen_catalog.owner()))));
 END $$;
 
--- Only for new objects, so that an update keeps what has been granted. Anyone may call an internal
--- function: it has the caller's rights, or checks them.
-CREATE FUNCTION idgen_catalog.set_privileges(earlier oid[]) RETURNS void
+-- Leaves those objects as they are, so that an update keeps what has been granted. Anyone may call an
+-- internal function: it has the caller's rights, or checks them.
+CREATE FUNCTION idgen_catalog.reset_privileges(kept oid[] DEFAULT '{}') RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   new record;
   object text;
 BEGIN
+  PERFORM idgen_catalog.revoke_all('SCHEMA idgen_catalog', nspacl) FROM pg_namespace
+    WHERE nspname = 'idgen_catalog';
   GRANT USAGE ON SCHEMA idgen_catalog TO PUBLIC;
-  FOR new IN SELECT * FROM idgen_catalog.member WHERE oid <> ALL (earlier) LOOP
+  FOR new IN SELECT * FROM idgen_catalog.member WHERE oid <> ALL (kept) LOOP
     object := replace(new.kind, 'VIEW', 'TABLE') || ' ' || new.identity;
     PERFORM idgen_catalog.revoke_all(object, new.privileges);
     IF new.name IN ('member', 'numbering_trigger') THEN

@@ -9,7 +9,7 @@ CREATE TYPE idgen_catalog.format AS (
   counter_width integer,
   -- A length of period, or fiscal or iso for those kinds of year.
   period text,
-  fiscal_start integer,  -- month × 100 + day
+  fiscal_start integer,  -- month * 100 + day
   day_starts integer     -- minutes
 );
 
@@ -88,8 +88,8 @@ DECLARE
   token text COLLATE "C";
   words text[];
   word text COLLATE "C";
-  field text;
-  since_field text;
+  field text COLLATE "C";
+  since_field text COLLATE "C";
   ends_as_minute boolean;
   has_minute boolean := false;
 BEGIN

@@ -67,6 +67,8 @@ DECLARE
 BEGIN
   RETURN idgen_catalog.print_number(f, day, node, idgen_catalog.hold_count(series, period, count));
 END $$;
+COMMENT ON FUNCTION @extschema@.idgen_gapless(text, text, text, anycompatible) IS
+  'the next number of a series with no holes; holds the series until commit';
 
 CREATE FUNCTION @extschema@.idgen_gapless_set(
     series text, last bigint, format text DEFAULT '{0}', zone text DEFAULT 'UTC',
@@ -80,12 +82,15 @@ BEGIN
   PERFORM idgen_catalog.drawing_node('idgen_gapless_set()');
   RETURN idgen_catalog.hold_count(series, idgen_catalog.period_of(f, day), count);
 END $$;
+COMMENT ON FUNCTION @extschema@.idgen_gapless_set(text, bigint, text, text, anycompatible) IS
+  'moves a period''s count up to last, never back, and returns it';
 
 CREATE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key constant text COLLATE "C" := idgen_catalog.limited('series name', series, 1024);
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   DELETE FROM idgen_catalog.gapless_series s WHERE s.series = key;
   IF NOT FOUND THEN
     RETURN false;

@@ -4,7 +4,7 @@
 CREATE FUNCTION idgen_catalog.gapless_columns()
   RETURNS TABLE (tbl regclass, col smallint, per smallint[], series text, format text, is_inherited boolean,
                  owner oid)
-  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
 BEGIN ATOMIC
   SELECT tbl, col, per, series, format, is_inherited, relowner
     FROM idgen_catalog.numbering_trigger JOIN pg_class c ON c.oid = tbl
@@ -27,6 +27,7 @@ CREATE FUNCTION idgen_catalog.counts_of(caller idgen_catalog.caller, stem text, 
 DECLARE
   role constant oid := idgen_catalog.role_of(caller);
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   IF NOT idgen_catalog.may_draw_gapless(role) AND NOT EXISTS (
        SELECT FROM idgen_catalog.gapless_columns() c
         WHERE series = stem AND cardinality(per) = per_count AND idgen_catalog.may_draw_gapless(owner)

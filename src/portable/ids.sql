@@ -121,8 +121,8 @@ CREATE FUNCTION @extschema@.idgen_class_number(class text) RETURNS integer
 
 CREATE FUNCTION @extschema@.idgen_class_name(number integer) RETURNS text
   LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE
-  RETURN ltrim(encode(idgen_catalog.field_bytes(
-    idgen_catalog.in_range('class number', number, 0, 46655)), 'escape'), '#');
+  RETURN ltrim(right(idgen_catalog.make_id(
+    0, idgen_catalog.in_range('class number', number, 0, 46655), ''), 3), '#');
 
 CREATE FUNCTION @extschema@.idgen_node(id @extschema@.idgen) RETURNS integer
   LANGUAGE sql IMMUTABLE STRICT PARALLEL SAFE RETURN idgen_catalog.triple(id, 1) / 36;

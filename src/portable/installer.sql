@@ -13,9 +13,9 @@ $idgen_script$;
 
   home pg_catalog.name := coalesce(chosen_schema, pg_catalog.current_schema());
   callers_path constant pg_catalog.text := pg_catalog.current_setting('search_path');
-  callers_role constant pg_catalog.text := pg_catalog.current_setting('role');
   callers_messages constant pg_catalog.text := pg_catalog.current_setting('client_min_messages');
-  earlier pg_catalog.oid[];
+  earlier pg_catalog.oid[] := '{}';
+  owner pg_catalog.name;
   members pg_catalog.name[];
   statement pg_catalog.text;
 BEGIN
@@ -34,8 +34,6 @@ BEGIN
                   WHERE nspname = 'idgen_catalog' AND proname = 'portable_version') THEN
     IF home IS NULL OR starts_with(home, 'pg_') THEN
       RAISE invalid_schema_name USING MESSAGE = 'no schema has been selected to create in';
-    ELSIF home ~ E'["$''\\\\]' THEN
-      RAISE invalid_name USING MESSAGE = 'the name of the schema must not hold a quote, a $ or a backslash';
     ELSIF NOT EXISTS (SELECT FROM pg_namespace WHERE nspname = home) THEN
       EXECUTE format('CREATE SCHEMA %I; GRANT USAGE ON SCHEMA %1$I TO PUBLIC', home);
     END IF;
@@ -43,9 +41,12 @@ BEGIN
     CREATE SCHEMA idgen_catalog;
     COMMENT ON SCHEMA idgen_catalog IS 'the stored state and the workings of idgen';
   ELSE
-    -- New objects belong to the owner of the old ones, and nothing of its runs as anyone else.
-    PERFORM set_config('role', pg_get_userbyid(nspowner), true) FROM pg_namespace
-      WHERE nspname = 'idgen_catalog' AND pg_get_userbyid(nspowner) <> current_user;
+    -- The update calls what is there, which its owner could have changed.
+    owner := (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'idgen_catalog');
+    IF owner <> current_user THEN
+      RAISE insufficient_privilege USING MESSAGE = 'only its owner may update idgen',
+        HINT = format('Connect as "%s".', owner);
+    END IF;
     SELECT nspname INTO home FROM pg_namespace WHERE oid = idgen_catalog.home();
     IF home <> chosen_schema THEN
       RAISE duplicate_object USING MESSAGE = format('idgen is already in schema "%s"', home);
@@ -58,23 +59,23 @@ BEGIN
       RAISE duplicate_function USING
         MESSAGE = format('another role has a function with one of idgen''s names in schema "%s"', home);
     END IF;
+    earlier := ARRAY(SELECT oid FROM idgen_catalog.member WHERE privileges IS NOT NULL);
     -- Code is replaced, and what holds state stays.
     script := regexp_replace(script, '^CREATE (?=FUNCTION|VIEW)', 'CREATE OR REPLACE ', 'gw');
     script := regexp_replace(script, '^CREATE (TABLE|SEQUENCE|TYPE|DOMAIN) [^;]*;',
       E'DO $new$ BEGIN \\& EXCEPTION WHEN duplicate_table OR duplicate_object THEN END $new$;', 'gw');
   END IF;
 
-  earlier := ARRAY(SELECT oid FROM pg_proc WHERE proname = ANY (members)
-                                              OR pronamespace = 'idgen_catalog'::text::regnamespace
-                   UNION ALL SELECT oid FROM pg_class WHERE relname = ANY (members)
-                                              OR relnamespace = 'idgen_catalog'::text::regnamespace);
+  IF home ~ E'["$''\\\\]' THEN
+    RAISE invalid_name USING MESSAGE = 'the name of the schema must not hold a quote, a $ or a backslash';
+  END IF;
   BEGIN
     EXECUTE replace(replace(script, '@members@', quote_literal(members)), '@extschema@', quote_ident(home));
   EXCEPTION WHEN OTHERS THEN
     -- Without the whole script as its context.
     RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
   END;
-  PERFORM idgen_catalog.set_privileges(earlier), idgen_catalog.bind_aes();
+  PERFORM idgen_catalog.reset_privileges(earlier), idgen_catalog.bind_aes();
   FOREACH statement IN ARRAY comments LOOP
     BEGIN
       EXECUTE replace(statement, '@extschema@', quote_ident(home));
@@ -82,6 +83,6 @@ BEGIN
     END;
   END LOOP;
 
-  PERFORM set_config('role', callers_role, true), set_config('client_min_messages', callers_messages, true),
+  PERFORM set_config('client_min_messages', callers_messages, true),
           set_config('search_path', callers_path, true);
 END $idgen_installer$;

@@ -27,6 +27,7 @@ CREATE FUNCTION @extschema@.idgen_create_key(name text, secret bytea DEFAULT NUL
 DECLARE
   wanted constant text COLLATE "C" := idgen_catalog.limited('key name', name, 255);
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   IF length(secret) NOT IN (16, 24, 32) THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('a secret must be 16, 24 or 32 bytes long, not %s', length(secret));
@@ -51,18 +52,20 @@ CREATE FUNCTION idgen_catalog.secret_of(key text) RETURNS bytea
   LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted constant text COLLATE "C" := idgen_catalog.limited('key name', key, 255);
-  hit constant bytea := (SELECT secret FROM idgen_catalog.key k WHERE k.name = wanted);
+  stored constant bytea := (SELECT secret FROM idgen_catalog.key k WHERE k.name = wanted);
 BEGIN
-  IF hit IS NULL THEN
+  PERFORM idgen_catalog.require_privileges();
+  IF stored IS NULL THEN
     RAISE undefined_object USING MESSAGE = format('key "%s" does not exist', wanted),
       HINT = 'idgen_create_key makes one.';
   END IF;
-  RETURN hit;
+  RETURN stored;
 END $$;
 
 CREATE FUNCTION @extschema@.idgen_drop_key(name text) RETURNS void
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   DELETE FROM idgen_catalog.key k WHERE k.name = $1 COLLATE "C";
   IF NOT FOUND THEN
     PERFORM idgen_catalog.secret_of(name);

@@ -33,7 +33,7 @@ DECLARE
   claimed bigint;
 BEGIN
   holder := idgen_catalog.limited('holder', coalesce(holder, ''), 1024);
-  PERFORM idgen_catalog.ready_for('idgen_lease()');
+  PERFORM idgen_catalog.ready_for('idgen_lease()'), idgen_catalog.commit_to_disk();
   BEGIN
     PERFORM idgen_catalog.lock_sessions();
     -- Not one that this transaction has parked: a rollback would revive its token.

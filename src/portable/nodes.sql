@@ -24,30 +24,34 @@ CREATE FUNCTION idgen_catalog.own_node() RETURNS integer
   LANGUAGE sql STABLE PARALLEL RESTRICTED
   RETURN (SELECT node FROM idgen_catalog.node JOIN idgen_catalog.here USING (system_id, database));
 
--- The number under which the database draws, which is 0 if it has none.
+-- The number whose sessions it uses, which is 0 if it has none. An old snapshot sees this as it is now.
+CREATE FUNCTION idgen_catalog.reading_node() RETURNS integer
+  LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (SELECT CASE last_value WHEN 2176782336 THEN 0 ELSE last_value / 1679616 - 1 END
+            FROM idgen_catalog.session_end);
+END $$;
+
+-- The same, if the database may draw.
 CREATE FUNCTION idgen_catalog.drawing_node(caller text) RETURNS integer
   LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  any_number constant integer := (SELECT max(node) FROM idgen_catalog.node);
-  own_number constant integer := CASE WHEN any_number IS NULL THEN 0 ELSE idgen_catalog.own_node() END;
+  is_numbered constant boolean := EXISTS (SELECT FROM idgen_catalog.node);
+  number constant integer := idgen_catalog.reading_node();
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   IF current_setting('transaction_read_only') = 'on' THEN
     RAISE read_only_sql_transaction USING
       MESSAGE = format('cannot execute %s in a read-only transaction', caller);
-  ELSIF own_number IS NULL THEN
+  ELSIF is_numbered AND idgen_catalog.own_node() IS NULL THEN
     RAISE object_not_in_prerequisite_state USING
       MESSAGE = format('cannot execute %s in a copy of node %s until idgen_set_node numbers it',
-                       caller, any_number),
+                       caller, number),
       HINT = format('Run SELECT idgen_set_node(%s) if this database replaces that node, or give it '
-                    'an unused number.', any_number);
+                    'an unused number.', number);
   END IF;
-  RETURN own_number;
+  RETURN number;
 END $$;
-
--- The number under which its rows were drawn, in a copy too.
-CREATE FUNCTION idgen_catalog.reading_node() RETURNS integer
-  LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN coalesce(idgen_catalog.own_node(), (SELECT max(node) FROM idgen_catalog.node), 0);
 
 CREATE FUNCTION @extschema@.idgen_current_node() RETURNS integer
   LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
@@ -69,6 +73,7 @@ DECLARE
   old_end bigint;
   frontier bigint;
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   PERFORM idgen_catalog.exclude_others('idgen_catalog.cursor');
   SELECT last_value INTO old_end FROM idgen_catalog.session_end;
   PERFORM idgen_catalog.raise_earlier_frontier(old_end, idgen_catalog.next_session());
@@ -91,6 +96,7 @@ CREATE FUNCTION @extschema@.idgen_register_node(name text) RETURNS integer
 DECLARE
   number integer;
 BEGIN
+  PERFORM idgen_catalog.require_privileges();
   PERFORM idgen_catalog.require_given('node name', name IS NOT NULL);
   IF octet_length(name) NOT BETWEEN 1 AND 1024 THEN
     RAISE invalid_parameter_value USING MESSAGE = 'a node name must have 1 to 1024 bytes';

@@ -6,6 +6,18 @@
 CREATE FUNCTION idgen_catalog.owner() RETURNS regrole
   LANGUAGE sql STABLE RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'idgen_catalog');
 
+-- A restore without privileges leaves every function open to all, so these close themselves.
+CREATE FUNCTION idgen_catalog.require_privileges() RETURNS void
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT has_schema_privilege('public', 'idgen_catalog', 'USAGE') THEN
+    IF NOT pg_has_role(session_user, idgen_catalog.owner(), 'MEMBER') THEN
+      RAISE insufficient_privilege USING MESSAGE = 'idgen was restored without its privileges',
+        HINT = 'As its owner, run SELECT idgen_catalog.reset_privileges().';
+    END IF;
+  END IF;
+END $$;
+
 -- Until the enclosing block fails. Callers end that block by raising SQLSTATE IDGEN, so the lock is
 -- short and cannot leak, while setval and variables outlive the rollback.
 CREATE FUNCTION idgen_catalog.lock_briefly(seq regclass) RETURNS void
@@ -30,6 +42,11 @@ BEGIN
           set_config('idgen_portable.prepared', 'on', true);
   RETURN true;
 END $$;
+
+-- For values that are meant to leave the database.
+CREATE FUNCTION idgen_catalog.commit_to_disk() RETURNS text
+  LANGUAGE sql RETURN CASE WHEN current_setting('synchronous_commit') = 'off'
+                        THEN set_config('synchronous_commit', 'local', true) END;
 
 -- True, once the transaction may draw and will commit what it draws.
 CREATE FUNCTION idgen_catalog.ready_for(caller text) RETURNS boolean

@@ -63,7 +63,7 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- The period × 10^9 + the count of text that the format could have printed, or NULL. In a column of
+-- The period * 10^9 + the count of text that the format could have printed, or NULL. In a column of
 -- integers it may have lost leading zeros. A NULL node is any.
 CREATE FUNCTION idgen_catalog.read_number(
     f idgen_catalog.format, number text, node integer, is_unpadded boolean) RETURNS bigint

@@ -1,4 +1,4 @@
--- Serial numbers. Their sequence holds the period × 10^9 + the count, and moves under its brief lock.
+-- Serial numbers. Their sequence holds the period * 10^9 + the count, and moves under its brief lock.
 
 -- A new period takes setval, and so UPDATE. For a caller with only USAGE, idgen's owner does that.
 CREATE FUNCTION idgen_catalog.begin_period(
@@ -8,6 +8,7 @@ DECLARE
   options pg_sequence;
 BEGIN
   IF has_sequence_privilege(idgen_catalog.role_of(caller), seq, 'USAGE') IS NOT TRUE
+     OR (idgen_catalog.length_of(period) = idgen_catalog.length_of(f.period)) IS NOT TRUE
      OR (idgen_catalog.start_of(f, period) < clock_timestamp() AT TIME ZONE 'UTC' + '1 day') IS NOT TRUE THEN
     RAISE insufficient_privilege USING MESSAGE = format('permission denied for sequence %s', seq);
   END IF;

@@ -1,7 +1,7 @@
 -- High-low ids. All that no rollback may undo is in sequences, which but for the cursor only setval
 -- moves, under the cursor's brief lock.
 
--- The server's session × 4,000,000,000 + its counter. Values beyond the last counter are never given
+-- The server's session * 4,000,000,000 + its counter. Values beyond the last counter are never given
 -- out, so the server cannot run into a leased session while it takes a new one.
 CREATE SEQUENCE idgen_catalog.cursor START 2176782336;
 CREATE SEQUENCE idgen_catalog.frontier;
@@ -47,17 +47,22 @@ CREATE FUNCTION idgen_catalog.end_server_session() RETURNS bigint
   LANGUAGE sql
   RETURN setval('idgen_catalog.cursor', idgen_catalog.last_drawn() / 4000000000 * 4000000000 + 2176782336);
 
-CREATE FUNCTION idgen_catalog.renew_server_session() RETURNS void
+-- Draws under the lock, from a new session if nobody has taken one meanwhile.
+CREATE FUNCTION idgen_catalog.draw_anew() RETURNS bigint
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  drawn bigint;
 BEGIN
   PERFORM idgen_catalog.lock_sessions();
-  IF idgen_catalog.last_drawn() % 4000000000 >= 2176782336 THEN
+  drawn := nextval('idgen_catalog.cursor');
+  IF idgen_catalog.is_beyond_session(drawn) THEN
     -- So that calls that fail here never add up to the next session.
     PERFORM idgen_catalog.end_server_session();
-    PERFORM setval('idgen_catalog.cursor', idgen_catalog.take_session() * 4000000000 - 1);
+    drawn := setval('idgen_catalog.cursor', idgen_catalog.take_session() * 4000000000);
   END IF;
   RAISE SQLSTATE 'IDGEN';
 EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
+  RETURN drawn;
 END $$;
 
 CREATE FUNCTION idgen_catalog.is_beyond_session(drawn bigint) RETURNS boolean
@@ -76,10 +81,9 @@ CREATE FUNCTION idgen_catalog.next_ordinal() RETURNS text
 DECLARE
   drawn pg_catalog.int8 := idgen_catalog.draw_from_cursor();
 BEGIN
-  WHILE idgen_catalog.is_beyond_session(drawn) LOOP
-    PERFORM idgen_catalog.renew_server_session();
-    drawn := idgen_catalog.draw_from_cursor();
-  END LOOP;
+  IF idgen_catalog.is_beyond_session(drawn) THEN
+    drawn := idgen_catalog.draw_anew();
+  END IF;
   RETURN idgen_catalog.print_drawn(drawn);
 END $$;
 

@@ -30,6 +30,7 @@ DECLARE
   elapsed bigint;
   last numeric;
   place numeric;
+  lead numeric;
 BEGIN
   PERFORM idgen_catalog.lock_briefly(shared);
   elapsed := idgen_catalog.unix_ms(clock_timestamp()) - l.epoch;
@@ -43,11 +44,13 @@ BEGIN
   ELSE
     -- The counter runs on from tick to tick, so that `id % n` is even at any rate.
     place := greatest(last + 1, greatest(elapsed, 0) / l.tick * counters + (last + 1) % counters);
+    -- A burst may borrow a second. Beyond that, or after the clock has stepped back, it keeps its pace.
+    lead := div(place * l.tick, counters) - greatest(elapsed + 1000, CASE WHEN own IS NULL
+      THEN pg_sequence_last_value(shared) / 1048576 - l.epoch ELSE div(last * l.tick, counters) END);
     IF place > last_place THEN
       PERFORM idgen_catalog.report_run_out(l);
-    -- A burst may borrow a second. Beyond that, or after the clock has stepped back, it keeps its pace.
-    ELSIF place % counters = 0 AND div(place, counters) * l.tick > elapsed + 1000 THEN
-      PERFORM pg_sleep(l.tick / 1000.0);
+    ELSIF lead > 0 THEN
+      PERFORM pg_sleep(least(lead, l.tick) / 1000);
     END IF;
   END IF;
   IF place > last OR own IS NOT NULL THEN
@@ -131,6 +134,11 @@ BEGIN
     IF to_regclass(own) IS NULL THEN
       EXECUTE format('CREATE SEQUENCE %s MINVALUE 0', own);
       PERFORM idgen_catalog.revoke_all(format('SEQUENCE %s', own), relacl) FROM pg_class WHERE oid = own::regclass;
+      -- Whoever can dump the other clocks must be able to dump this one.
+      EXECUTE format('GRANT SELECT ON %s TO %s', own, (
+        SELECT concat_ws(', ', 'pg_database_owner', string_agg(grantee::regrole::text, ', '))
+          FROM pg_class, aclexplode(relacl)
+         WHERE oid = idgen_catalog.shared_clock(l) AND privilege_type = 'SELECT' AND grantee <> 0));
     END IF;
   END IF;
   -- A higher node's id is above all of this node's in its tick.

@@ -5,7 +5,7 @@ import re
 from datetime import datetime, timedelta
 
 import pytest
-from psycopg import sql
+from psycopg import errors, sql
 
 from pages import ROOT
 
@@ -110,7 +110,8 @@ def formats(chance):
     moment = some_moment(chance)
     return [call("idgen_gapless", series, spelled, zone, moment),
             call("idgen_gapless_set", series, number(chance, 31), spelled, zone, moment),
-            call("idgen_gapless", series, spelled, zone, chance.choice([moment, some_moment(chance)])),
+            call("idgen_gapless", series, spelled, zone,
+                 chance.choice([moment, some_moment(chance)])),
             f"SELECT array_agg((period_length, period, last) ORDER BY period)"
             f" FROM idgen_gapless_series WHERE series = {series}"]
 
@@ -120,7 +121,8 @@ def layouts(chance):
     epoch = chance.choice([str(chance.getrandbits(41)), *(at.strftime(form) for form in [
         "%Y-%m-%d", "%G-W%V-%u", "%Y-%j", "%Y%m%dT%H%M%S.%fZ", "%Y-%m-%d %H:%M-03:30",
         "%Y-%m-%dt%H,5 +01", "%Y-%m-%d %H:%M:%S UTC"])])
-    lower = chance.sample([f"node={chance.randint(0, 14)}", f"counter = {chance.randint(1, 14)}"], 2)
+    lower = chance.sample(
+        [f"node={chance.randint(0, 14)}", f"counter = {chance.randint(1, 14)}"], 2)
     spec = chance.choice([" ", ", "]).join(
         [f"epoch={epoch}", f"tick={chance.choice([1, 10, 1000])}", f"time={chance.randint(30, 45)}",
          *lower])
@@ -151,7 +153,8 @@ def masks(chance):
             call("idgen_unmask_code", f"{tweak} || {code}", key, length, tweak)]
 
 
-@pytest.mark.parametrize("calls, rounds", [(ids, 200), (formats, 1000), (layouts, 600), (masks, 300)])
+@pytest.mark.parametrize("calls, rounds",
+                         [(ids, 200), (formats, 1000), (layouts, 600), (masks, 300)])
 def test_calls_agree(editions, calls, rounds):
     chance = random.Random(calls.__name__)
     expressions = [expression for _ in range(rounds) for expression in calls(chance)]
@@ -190,15 +193,16 @@ def test_numbers_are_read_back_alike(editions, column, literals):
 
 
 FUNCTIONS = """
-    SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), provolatile,
+    SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), provolatile = 'i',
            has_function_privilege('pg_monitor', oid, 'EXECUTE'), obj_description(oid) IS NOT NULL
     FROM pg_proc p WHERE pronamespace = 'public'::regnamespace AND proname ~ '^idgen'
     -- What a type, an operator or an index is built on is not called by name.
-    AND (proname = 'idgen_suffix' OR NOT EXISTS (
+    AND p.oid NOT IN (SELECT aggtransfn FROM pg_aggregate) AND NOT EXISTS (
         SELECT FROM pg_depend WHERE refobjid = p.oid AND refclassid = p.tableoid
-           AND classid NOT IN ('pg_rewrite'::regclass, 'pg_proc'::regclass)))
+           AND classid NOT IN ('pg_rewrite'::regclass, 'pg_proc'::regclass))
     UNION ALL
-    SELECT relname, string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum), 'view', 's',
+    SELECT relname, string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum),
+           'view', false,
            has_table_privilege('pg_monitor', oid, 'SELECT'), obj_description(oid) IS NOT NULL
     FROM pg_class JOIN pg_attribute ON attrelid = oid WHERE relname ~ '^idgen' AND relkind = 'v'
     GROUP BY relname, oid"""
@@ -213,3 +217,38 @@ def test_each_function_is_in_both_editions_or_listed_as_absent(editions):
     assert portable - native == set()
     assert {name for name, *_ in native - portable} == {
         name for name in listed if not name.endswith("_ops")}
+
+
+@pytest.mark.parametrize("first, second", [("native", "portable"), ("portable", "native")])
+def test_each_edition_refuses_to_go_beside_the_other(make_database, first, second):
+    database = make_database(extension=False)
+    database.install_idgen(edition=first)
+    with pytest.raises(errors.DuplicateObject, match=f"has the {first} edition"):
+        database.install_idgen("other", edition=second)
+    assert database.value("SELECT idgen_edition()") == first
+
+
+@pytest.mark.parametrize("setting", ["quote_all_identifiers = on", "DateStyle = German",
+                                     "standard_conforming_strings = off"])
+def test_settings_and_collations_change_nothing(editions, setting):
+    results = []
+    for connection in editions:
+        with connection.transaction(force_rollback=True):
+            connection.execute(f"""
+                SET LOCAL {setting};
+                CREATE COLLATION loose (
+                    provider = icu, locale = 'tr-u-ks-level1', deterministic = false);
+                CREATE TABLE t (id idgen PRIMARY KEY DEFAULT idgen_next('a'), day date,
+                                drawn text DEFAULT idgen_gapless(E'it''s\\\\'),
+                                no text COLLATE loose);
+                SELECT idgen_number_rows('t', 'no', '{{IYYY}}-{{0}}', per => '{{day}}',
+                                         dated_by => 'day');
+                INSERT INTO t (day) SELECT '2030-01-02' FROM generate_series(1, 2);
+                DELETE FROM t WHERE drawn = '1'""")
+            results.append(connection.rows("""
+                SELECT class, idgen_holes('t', 'drawn')::text, idgen_holes('t', 'no')::text,
+                       idgen_gapless(no, '{IY}{0}' COLLATE loose, 'Asia/Irkutsk', day),
+                       idgen_mask_code(1, 'k16', 4, no), idgen_suffix('I' COLLATE loose),
+                       idgen_snowflake_min('2030-01-01Z', 'TSID' COLLATE loose)
+                FROM idgen_classes(), t"""))
+    assert len(results[0]) == 1 and results[1] == results[0]

@@ -9,9 +9,16 @@ from torture.servers import FAULTS
 
 
 def test_idgen_holds_through_every_fault_and_nextval_does_not(bindir):
-    outcome = torture(bindir, values=1_000_000, faults=2 * len(FAULTS), seed=1)
+    outcome = torture(bindir, values=1_000_000, faults=2 * len(FAULTS["native"]), seed=1)
     assert outcome.complaints == []
     assert outcome.control.disorders > 0
+
+
+@pytest.mark.portable
+def test_the_portable_edition_holds_for_what_is_committed(bindir):
+    outcome = torture(bindir, values=30_000, faults=2 * len(FAULTS["portable"]), seed=1,
+                      edition="portable")
+    assert outcome.complaints == []
 
 
 def batch(values, sent, received, scope=""):

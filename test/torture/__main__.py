@@ -32,6 +32,8 @@ def main() -> int:
     parser.add_argument("--values", type=int, default=100_000_000, help="at least this many")
     parser.add_argument("--faults", type=int, default=320, help="how many")
     parser.add_argument("--seed", type=int, default=1, help="of the faults and the clients")
+    parser.add_argument("--edition", choices=["native", "portable"], default="native",
+                        help="the portable one draws about a hundredth as fast")
     exit_on_signals()
     outcome = torture(**vars(parser.parse_args()), report=partial(print, flush=True))
     print_outcome(outcome)

@@ -17,7 +17,7 @@ from harness.faults import INCARNATION
 
 from . import numbered
 from .checker import Batch
-from .sources import COUNTERS_PER_SESSION, HIGH_LOW, SOURCES, Order, Source
+from .sources import CONTROL, COUNTERS_PER_SESSION, HIGH_LOW, SOURCES, Order, Source
 
 APPLICATION = "torture client"
 
@@ -48,6 +48,8 @@ class Client:
         self._incarnation = ""
         self._warned = False
         self._has_prepared = False
+        self._is_portable = ledger.database.cluster.edition == "portable"
+        self._uncommitted: list[tuple[str, Batch]] = []
 
     def run(self, tasks: Sequence["Task"]) -> None:
         while not self._ledger.finished.is_set():
@@ -74,12 +76,22 @@ class Client:
     def _transact(self, link: Connection, step: Callable[[], None]) -> None:
         """Takes steps in autocommit, or in a transaction that may be rolled back."""
         ending = self._random.choice([None, "COMMIT", "ROLLBACK", "ROLLBACK TO start; COMMIT"])
+        self._uncommitted = []
+        self._warned = False
         if ending:
             link.execute("BEGIN; SAVEPOINT start")
         for _ in range(self._random.randint(1, 3)):
             step()
         if ending:
-            link.execute(self._preparation() or ending)
+            ending = self._preparation() or ending
+            link.execute(ending)
+        if ending in (None, "COMMIT") and not self._warned:
+            self._ledger.draws.extend(self._uncommitted)
+
+    def _record(self, space: str, batch: Batch) -> None:
+        """The portable edition's promise begins with the commit."""
+        waits = self._is_portable and space != CONTROL
+        (self._uncommitted if waits else self._ledger.draws).append((space, batch))
 
     def _preparation(self) -> str | None:
         """Once for each connection, so that the server has room for all."""
@@ -93,13 +105,17 @@ class Client:
 
     def draw(self, link: Connection, source: Source) -> None:
         scope = {Order.ALWAYS: "", Order.UNTIL_RESTART: self._incarnation}.get(source.order)
+        largest = source.largest_batch
+        if self._is_portable:
+            scope = "" if source.order is Order.ALWAYS else None
+            largest = max(largest // 30, 3)
 
         def step() -> None:
             sent = time.monotonic_ns()
-            (packed,), = link.execute(source.query, {"count": self._count(source.largest_batch)},
+            (packed,), = link.execute(source.query, {"count": self._count(largest)},
                                       binary=True, prepare=False)
             batch = Batch(np.frombuffer(packed, source.dtype), sent, time.monotonic_ns(), scope)
-            self._ledger.draws.append((source.space, batch))
+            self._record(source.space, batch)
 
         self._transact(link, step)
 
@@ -108,7 +124,7 @@ class Client:
             session, start, token = link.row("SELECT * FROM idgen_lease()")
             end = start + self._count(100)
             ids = np.arange(start, end, dtype=np.int64) + session * COUNTERS_PER_SESSION
-            self._ledger.draws.append((HIGH_LOW, Batch(ids, 0, 0, None)))
+            self._record(HIGH_LOW, Batch(ids, 0, 0, None))
             # A holder may vanish, release, or release again because it is unsure.
             for _ in range(self._random.choice([0, 1, 1, 1, 1, 2])):
                 link.execute("SELECT idgen_release(%s, %s)", (token, end))

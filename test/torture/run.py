@@ -9,11 +9,12 @@ from itertools import islice
 from pathlib import Path
 
 from harness import Cluster, wait_until
+from harness.editions import Edition
 
 from . import numbered
 from .checker import Verdict, check_draws, check_gapless
 from .client import TASKS, Client, Ledger
-from .servers import FAULTS, SETTINGS, Servers
+from .servers import CLOCK_OFFSET, FAULTS, SETTINGS, Fault, Servers
 from .sources import CONTROL, SOURCES
 
 _MIXED_CLIENTS = 4
@@ -62,11 +63,11 @@ class _Progress:
         return {space for space, _ in new}
 
 
-def _schedule(seed: int) -> Iterator[Callable[[Servers], None]]:
+def _schedule(seed: int, faults: list[Fault]) -> Iterator[Fault]:
     """Shuffled rounds of all the faults, so that a short run misses none."""
     shuffler = random.Random(seed)
     while True:
-        yield from shuffler.sample(FAULTS, len(FAULTS))
+        yield from shuffler.sample(faults, len(faults))
 
 
 def _judge(ledger: Ledger) -> dict[str, Verdict]:
@@ -81,16 +82,17 @@ def _judge(ledger: Ledger) -> dict[str, Verdict]:
             "idgen_number_rows": replace(bills, holes=holes)}
 
 
-def torture(bindir: Path, *, values: int, faults: int, seed: int,
+def torture(bindir: Path, *, values: int, faults: int, seed: int, edition: Edition = "native",
             report: Callable[[str], None] = print) -> Outcome:
     """Goes on until idgen has given `values` values, with the faults spread among them."""
-    schedule = list(islice(_schedule(seed), faults))
+    schedule = list(islice(_schedule(seed, FAULTS[edition]), faults))
     # A client for each task, so that one that waits holds up no other, and some that mix them.
     duties = [[task] for task in TASKS] + [TASKS] * _MIXED_CLIENTS
     duties += [[Client.bill]] * (numbered.WRITERS - 1)
     # The cluster goes first on the way out, which frees any client that waits on it.
     with ThreadPoolExecutor(len(duties)) as pool, \
-            Cluster(bindir, SETTINGS, fake_clock=True) as first_primary:
+            Cluster(bindir, SETTINGS, fake_clock=True, edition=edition) as first_primary:
+        first_primary.clock.set_offset(CLOCK_OFFSET)
         first_primary.start()
         servers = Servers(first_primary, f"{seed} servers")
         ledger = servers.ledger

@@ -10,9 +10,10 @@ from datetime import timedelta
 from psycopg import errors, sql
 
 from harness import Cluster, faults, wait_until
+from harness.editions import Edition
 
 from .client import APPLICATION, Ledger
-from .sources import IMPORT, IS_PAST_THE_IMPORT, SCHEMA
+from .sources import IMPORT, IS_PAST_THE_IMPORT, NEARLY_END_SESSION, SCHEMA, SKIP_AHEAD
 
 # Small WAL buffers and a lazy WAL writer leave WAL both unwritten and written but unflushed. The
 # timeouts are off because they would mistake a step of the clock for silence.
@@ -21,6 +22,9 @@ SETTINGS = {
     "wal_sender_timeout": 0, "wal_receiver_timeout": 0, "deadlock_timeout": "100ms",
     "max_prepared_transactions": 30,
 }
+# Under libfaketime the server's timers read the real time. With a clock that had stepped ahead of
+# that, no deadlock would be detected.
+CLOCK_OFFSET = timedelta(days=-90)
 _CRASH = re.compile(r".*(PANIC:|TRAP:|terminated by signal (?!9\b)).*")
 
 
@@ -41,6 +45,7 @@ class Servers:
 
     def _add_standby(self) -> None:
         self._standby = self._primary.standby(synchronous=True)
+        self._standby.clock.set_offset(CLOCK_OFFSET)
         # Once this has committed, the standby has all that was drawn while there was none.
         self._primary.admin.execute("COMMENT ON DATABASE postgres IS 'replicated'")
 
@@ -122,6 +127,13 @@ class Servers:
             raise RuntimeError("a catch-up was lost, or went too far")
         self.ledger.database.execute("TRUNCATE imported")
 
+    def skip_ahead(self) -> None:
+        with suppress(errors.DeadlockDetected):
+            self.ledger.database.execute(SKIP_AHEAD)
+
+    def end_of_session(self) -> None:
+        self.ledger.database.execute(NEARLY_END_SESSION)
+
     def prepared_transactions(self) -> None:
         """Clients prepare their transactions, which may then outlast the server."""
         self.ledger.prepares.set()
@@ -153,9 +165,15 @@ class Servers:
         self._add_standby()
 
 
-FAULTS: list[Callable[[Servers], None]] = [
+Fault = Callable[[Servers], None]
+
+_COMMON_FAULTS: list[Fault] = [
     Servers.cancel, Servers.terminate, Servers.kill, Servers.kill_backend,
     Servers.immediate_shutdown, Servers.clean_restart, Servers.power_cut, Servers.clock_back,
     Servers.clock_forward, Servers.vacuum_full, Servers.dump, Servers.stalled_standby,
-    Servers.failover, Servers.restore, Servers.catch_up, Servers.prepared_transactions,
+    Servers.failover, Servers.prepared_transactions, Servers.skip_ahead,
 ]
+FAULTS: dict[Edition, list[Fault]] = {
+    "native": [*_COMMON_FAULTS, Servers.restore, Servers.catch_up],
+    "portable": [*_COMMON_FAULTS, Servers.end_of_session],
+}

@@ -33,6 +33,15 @@ IMPORT = """
          idgen_incr('counter') + 10000000,
          idgen_snowflake_min(clock_timestamp() + '1 h', 'js53'), false),
         ('zzzzzy000000cls', NULL, idgen_snowflake_min('2100-01-01', 'js53'), true)"""
+SKIP_AHEAD = """
+    SELECT idgen_advance(idgen_session(idgen_next('cls')) + 500),
+           idgen_snowflake_advance(idgen_snowflake_min(clock_timestamp() + '1 h', 'js53'),
+                                   'js53')"""
+# In the portable edition, leaves the server's session a few counters.
+NEARLY_END_SESSION = f"""
+    SELECT idgen_catalog.lock_sessions();
+    SELECT setval('idgen_catalog.cursor', drawn - drawn % 4000000000 + {COUNTERS_PER_SESSION - 99})
+    FROM idgen_catalog.last_drawn() drawn WHERE drawn % 4000000000 < 2000000000"""
 IS_PAST_THE_IMPORT = """
     SELECT bool_and(CASE WHEN stray
         THEN idgen_next('cls') < id AND idgen_snowflake('js53') < flake

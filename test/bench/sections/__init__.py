@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    bulk, classes, counters, editions, growth, ids, invoices, leaves, node_client, python_client, rows,
-    sustained, upkeep,
+    bulk, classes, counters, editions, growth, ids, invoices, leaves, node_client, python_client,
+    rows, sustained, upkeep,
 )
 
 

@@ -58,10 +58,12 @@ def measure(rig: Rig, findings: Findings) -> None:
         one.connection.execute(NUMBERED_TABLE)
         works = {generator.label: partial(one.seconds_per_call, generator.expression)
                  for generator in GENERATORS} | {NUMBERED: partial(seconds_per_numbered_row, one)}
-        turns |= {f"{edition} {label}": one.timeboxed(work, 40, 20) for label, work in works.items()}
+        turns |= {f"{edition} {label}": one.timeboxed(work, 40, 20)
+                  for label, work in works.items()}
     seconds = rig.compare("bulk SELECT", turns, rounds=15, warm_ups=3)
     findings.table(
-        "Each call in a bulk statement.", ["Generator", "Native, ns", "Portable, ns", "Native's lead"],
+        "Each call in a bulk statement.",
+        ["Generator", "Native, ns", "Portable, ns", "Native's lead"],
         [[label, *(str(seconds[f"{edition} {label}"].times(1e9)) for edition in rigs),
           str(ratio(seconds, f"portable {label}", f"native {label}"))] for label in works])
     measure_keys(rigs["portable"], findings)
