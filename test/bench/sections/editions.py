@@ -6,6 +6,7 @@ from functools import partial
 from bench import contenders as c
 from bench.results import Findings, ratio
 from bench.rig import Rig, numbers
+from bench.rounds import Timeboxed
 from bench.sections import leaves
 from bench.tables import create_tables
 
@@ -53,7 +54,7 @@ def seconds_per_numbered_row(rig: Rig, rows: int) -> float:
 
 def measure(rig: Rig, findings: Findings) -> None:
     rigs = {"native": rig, "portable": portable_rig(rig)}
-    turns = {}
+    turns: dict[str, Timeboxed] = {}
     for edition, one in rigs.items():
         one.connection.execute(NUMBERED_TABLE)
         works = {generator.label: partial(one.seconds_per_call, generator.expression)
