@@ -66,7 +66,7 @@ TEST(FormatFields, NoAcceptedSetOfFieldsPrintsTwoPeriodsAlike) {
     }
   }
   EXPECT_GT(checked, 100);
-  EXPECT_TRUE(repeats({kIsoYear, Part::kMonth, Part::kDay}, {PeriodLength::kDay}));
+  EXPECT_TRUE(repeats({Part::kIsoYear, Part::kMonth, Part::kDay}, {PeriodLength::kDay}));
 }
 
 TEST(Calendar, PeriodsRiseWithTheClockAndStartWithinThemselves) {
