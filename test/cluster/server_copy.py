@@ -33,3 +33,13 @@ def copied_server(bindir: Path, *, with_idgen: bool) -> Iterator[Path]:
         yield copy
     finally:
         shutil.rmtree(root)
+
+
+@contextmanager
+def without_idgen(bindir: Path) -> Iterator[Path]:
+    """The server itself or, if it has idgen's files, a copy that lacks them."""
+    if (ask_pg_config(bindir / "pg_config", "--sharedir") / "extension/idgen.control").exists():
+        with copied_server(bindir, with_idgen=False) as copy:
+            yield copy
+    else:
+        yield bindir
