@@ -7,18 +7,18 @@
 namespace idgen::client {
 namespace {
 
-// The extension's schema or, where idgen is plain SQL, each in which the database's owner has put
-// it: any role may give a function that name. regnamespace prints names quoted where they must be.
+// The extension's schema, or the portable edition's. Any role may give a function that name, so
+// only those of the edition's owner count. regnamespace prints names quoted where they must be.
 constexpr const char* kFindSchemas = R"(
     SELECT pg_catalog.count(*), pg_catalog.string_agg(name, ', ' ORDER BY name) FROM (
       SELECT extnamespace::pg_catalog.regnamespace::pg_catalog.text
       FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen'
       UNION
       SELECT pronamespace::pg_catalog.regnamespace::pg_catalog.text
-      FROM pg_catalog.pg_proc JOIN pg_catalog.pg_database
-        ON datname OPERATOR(pg_catalog.=) pg_catalog.current_database()
+      FROM pg_catalog.pg_proc JOIN pg_catalog.pg_namespace
+        ON nspowner OPERATOR(pg_catalog.=) proowner
       WHERE proname OPERATOR(pg_catalog.=) 'idgen_lease'
-        AND pg_catalog.pg_has_role(proowner, datdba, 'MEMBER')
+        AND nspname OPERATOR(pg_catalog.=) 'idgen_catalog'
         AND NOT EXISTS (
           SELECT FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen')
     ) AS schemas (name))";
@@ -100,7 +100,7 @@ void Connection::open(const Conninfo& address, Deadline deadline) {
   const std::int64_t count = to_integer(row.at(0));
   const std::string database = "database \"" + channel_->database() + "\"";
   if (count == 0) {
-    throw Error(sqlstate::kUndefinedObject, "extension \"idgen\" is not installed in " + database);
+    throw Error(sqlstate::kUndefinedObject, "idgen is not installed in " + database);
   }
   if (count > 1) {
     throw Error(sqlstate::kAmbiguousFunction,

@@ -13,18 +13,18 @@ export interface Call<Column extends string> {
   parameters?: string[];
 }
 
-// The portable edition is no extension. There, only the database's owner is trusted to have
-// installed it, since any role may give a function this name.
+// The portable edition is no extension. There, only functions of the edition's owner count, since
+// any role may give a function this name.
 const FIND_SCHEMAS = `
   WITH extension AS (
     SELECT extnamespace FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen')
   SELECT extnamespace::pg_catalog.regnamespace::pg_catalog.text AS schema FROM extension
   UNION
   SELECT pronamespace::pg_catalog.regnamespace::pg_catalog.text
-  FROM pg_catalog.pg_proc, pg_catalog.pg_database
+  FROM pg_catalog.pg_proc, pg_catalog.pg_namespace
   WHERE NOT EXISTS (SELECT FROM extension) AND proname OPERATOR(pg_catalog.=) 'idgen_lease'
-    AND datname OPERATOR(pg_catalog.=) pg_catalog.current_database()
-    AND pg_catalog.pg_has_role(proowner, datdba, 'MEMBER')`;
+    AND nspname OPERATOR(pg_catalog.=) 'idgen_catalog'
+    AND proowner OPERATOR(pg_catalog.=) nspowner`;
 
 // The application may have told node-postgres to round bigints to numbers.
 const UNPARSED = { getTypeParser: () => String };

@@ -20,8 +20,8 @@ from ._libpq_errors import statement_error
 from ._sockets import await_socket
 from ._timeouts import deadline_after, seconds_until
 
-# The extension's schema or, where idgen was installed as plain SQL, each in which the database's
-# owner has put it: a look-alike from any other role would run with the caller's privileges.
+# The extension's schema, or the portable edition's. Only functions of that edition's owner count: a
+# look-alike from any other role would run with the caller's privileges.
 # regnamespace prints the name quoted where it has to be.
 _FIND_SCHEMAS = """
     WITH extension AS (
@@ -29,10 +29,10 @@ _FIND_SCHEMAS = """
         WHERE extname OPERATOR(pg_catalog.=) 'idgen')
     SELECT extnamespace::pg_catalog.regnamespace FROM extension
     UNION
-    SELECT pronamespace::pg_catalog.regnamespace FROM pg_catalog.pg_proc, pg_catalog.pg_database
+    SELECT pronamespace::pg_catalog.regnamespace FROM pg_catalog.pg_proc, pg_catalog.pg_namespace
     WHERE NOT EXISTS (SELECT FROM extension) AND proname OPERATOR(pg_catalog.=) 'idgen_lease'
-      AND datname OPERATOR(pg_catalog.=) pg_catalog.current_database()
-      AND pg_catalog.pg_has_role(proowner, datdba, 'MEMBER')"""
+      AND nspname OPERATOR(pg_catalog.=) 'idgen_catalog'
+      AND proowner OPERATOR(pg_catalog.=) nspowner"""
 
 _CANCEL_TIMEOUT = 1.0
 _CANCEL_INTERVAL = 0.1
