@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from django.core.exceptions import EmptyResultSet, ValidationError
 from django.db import models, router
+from django.db.backends.postgresql.base import DatabaseWrapper
 from django.db.models import lookups
 from django.db.models.expressions import DatabaseDefault
 from django.utils.translation import gettext_lazy
@@ -11,6 +12,7 @@ from django.utils.translation import gettext_lazy
 from .._errors import InvalidInput
 from .._ids import class_name, is_valid, parse
 from ._allocators import allocator_for
+from ._edition import is_portable
 from ._filled_field import FilledField
 
 
@@ -31,7 +33,8 @@ class IdgenField(_GeneratorField, models.CharField):
     """A high-low id, as a string in the server's form. With no class it holds any and makes none.
 
     `made_by` "server" gives an id on saving, and "application" when the object is made.
-    `typed` makes the column `idgen('cls')`, so that the server too admits no other class.
+    `typed` makes the column `idgen('cls')`, so that the server too admits no other class. In the
+    portable edition a CHECK does that.
     """
 
     description: Any = gettext_lazy("High-low id")
@@ -65,7 +68,17 @@ class IdgenField(_GeneratorField, models.CharField):
         return name, path, args, kwargs
 
     def db_type(self, connection: Any) -> str:
-        return f"idgen('{self.id_class}')" if self.typed else "idgen"
+        if self.typed and not is_portable(connection):
+            return f"idgen('{self.id_class}')"
+        return "idgen"
+
+    def db_type_parameters(self, connection: Any) -> Any:
+        parameters = super().db_type_parameters(connection)
+        parameters["class_check"] = ""
+        if self.id_class and self.typed and is_portable(connection):
+            column = connection.ops.quote_name(self.column)
+            parameters["class_check"] = f"right({column}, 3) = '{self.id_class:#>3}'"
+        return parameters
 
     def cast_db_type(self, connection: Any) -> str:
         return self.db_type(connection)
@@ -96,6 +109,10 @@ class IdgenField(_GeneratorField, models.CharField):
         if value and self.id_class not in (None, parse(value).class_name):
             raise ValidationError(self.error_messages["wrong_class"], code="wrong_class",
                                   params={"value": value, "id_class": self.id_class})
+
+
+# AlterField looks only here for a field's CHECK. Every ENGINE for PostgreSQL shares this table.
+DatabaseWrapper.data_type_check_constraints["IdgenField"] = "%(class_check)s"
 
 
 def _is_no_id(value: object) -> bool:

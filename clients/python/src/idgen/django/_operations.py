@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db import models, router
+from django.db import NotSupportedError, models, router
 from django.db.migrations.operations.base import Operation, OperationCategory
 from django.db.models.sql import Query
 
+from ._edition import edition_of
+
 
 class IdgenExtension(Operation):
-    """Creates the extension, unless the database has idgen already.
+    """Creates the extension, unless the database has either edition already.
 
     Going back leaves it: a new one would start its ids again, and other apps may use it.
     """
@@ -27,11 +29,13 @@ class IdgenExtension(Operation):
         connection = schema_editor.connection
         if not router.allow_migrate(connection.alias, app_label):
             return
-        with connection.cursor() as cursor:
-            # Installed as plain SQL, idgen has the type and is no extension.
-            cursor.execute("SELECT pg_catalog.to_regtype('idgen') IS NOT NULL")
-            if cursor.fetchone()[0] and not schema_editor.collect_sql:
-                return
+        edition = edition_of(connection)
+        if edition == "portable" or edition and not schema_editor.collect_sql:
+            return
+        if not (schema_editor.collect_sql or _has_native_files(connection)):
+            raise NotSupportedError(
+                "This server lacks the extension idgen. Install it there, or run the portable "
+                "edition's SQL file before this operation: see docs/python.md in idgen's source.")
         statement = "CREATE EXTENSION IF NOT EXISTS idgen"
         if self.schema is not None:
             schema = '"{}"'.format(self.schema.replace('"', '""'))
@@ -49,6 +53,12 @@ class IdgenExtension(Operation):
     @property
     def migration_name_fragment(self) -> str:
         return "idgen_extension"
+
+
+def _has_native_files(connection: Any) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_catalog.pg_available_extensions WHERE name = 'idgen'")
+        return bool(cursor.fetchall())
 
 
 class _Numbering(Operation):

@@ -8,9 +8,14 @@ from django.core.management.commands import inspectdb
 
 # A domain's column is described to clients as its base type, so this goes by the catalog.
 _COLUMN_TYPE = """
-    SELECT t.typname, pg_catalog.format_type(a.atttypid, a.atttypmod)
+    SELECT t.typname, pg_catalog.format_type(a.atttypid, a.atttypmod), ARRAY(
+      SELECT pg_catalog.pg_get_expr(conbin, conrelid) FROM pg_catalog.pg_constraint
+      WHERE conrelid = a.attrelid AND conkey = ARRAY[a.attnum] AND contype = 'c' AND convalidated)
     FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
     WHERE a.attrelid = pg_catalog.quote_ident(%s)::pg_catalog.regclass AND a.attname = %s"""
+# What stands for idgen('cls') in the portable edition.
+_CLASS_CHECK = re.compile(
+    r"""\("right"\(\((?:\w+|"[^"]+")\)::text, 3\) = '#*([0-9a-z]+)'::text\)""")
 
 
 class Command(inspectdb.Command):
@@ -25,9 +30,9 @@ class Command(inspectdb.Command):
         if connection.vendor == "postgresql":
             with connection.cursor() as cursor:
                 cursor.execute(_COLUMN_TYPE, [table_name, row.name])
-                type_name, declared = cursor.fetchone()
+                type_name, declared, checks = cursor.fetchone()
             if type_name == "idgen":
-                return "idgen.django.IdgenField", _id_options(declared, row.default), []
+                return "idgen.django.IdgenField", _id_options(declared, checks, row.default), []
             if type_name == "int8" and (call := _call("idgen_snowflake", row.default)):
                 return "idgen.django.SnowflakeField", {"layout": call[1]} if call[1] else {}, []
         described: tuple[str, dict[str, Any], list[str]] = super().get_field_type(
@@ -35,8 +40,9 @@ class Command(inspectdb.Command):
         return described
 
 
-def _id_options(declared: str, default: str | None) -> dict[str, Any]:
-    admitted, drawn = _call("idgen", declared), _call("idgen_next", default)
+def _id_options(declared: str, checks: list[str], default: str | None) -> dict[str, Any]:
+    checked = next(filter(None, map(_CLASS_CHECK.fullmatch, checks)), None)
+    admitted, drawn = _call("idgen", declared) or checked, _call("idgen_next", default)
     if admitted:
         return {"id_class": admitted[1], "typed": True, **({} if drawn else {"made_by": None})}
     return {"id_class": drawn[1]} if drawn else {}
