@@ -62,6 +62,11 @@ void ClientTest::replace_database(const char* template_name) {
   database.run("CREATE SEQUENCE ticket");
 }
 
+void ClientTest::block_leases() {
+  const bool is_native = database.run("SELECT idgen_edition()") == "native";
+  database.run(is_native ? "BEGIN; LOCK idgen_catalog.session" : "BEGIN; LOCK idgen_catalog.lease");
+}
+
 void ClientTest::begin_outage() {
   server.run("ALTER DATABASE client_test ALLOW_CONNECTIONS false");
   database.wait_until(std::string("count(pg_terminate_backend(pid)) = 0") + kClientBackends);

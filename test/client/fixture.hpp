@@ -22,15 +22,8 @@ inline constexpr ClientOptions kImpatient{.timeout = std::chrono::seconds(1)};
 
 inline constexpr const char* kWithIdgen = "with_idgen";
 inline constexpr const char* kWithIdgenOffPath = "with_idgen_off_path";
+inline constexpr const char* kWithPortableIdgen = "with_portable_idgen";
 inline constexpr const char* kWithoutIdgen = "template0";
-
-// Takes idgen's place with a lease in plain SQL.
-inline constexpr const char* kPlainSqlLease = R"(
-    CREATE TABLE leased (session bigserial);
-    CREATE FUNCTION idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
-    BEGIN ATOMIC
-      INSERT INTO leased DEFAULT VALUES RETURNING session, 0::bigint, gen_random_uuid();
-    END)";
 
 class TestConnection {
  public:
@@ -54,6 +47,9 @@ class ClientTest : public testing::Test {
 
   // Connects as an ordinary role with no grants.
   std::string guest_conninfo() const { return conninfo + " user=client_guest"; }
+
+  // Leases wait until the transaction that this begins in `database` ends.
+  void block_leases();
 
   // The server turns the client away and ends its connections; `database` stays.
   void begin_outage();

@@ -105,7 +105,7 @@ TEST_F(Fork, ChildDrawsWhileAThreadOfTheParentIsStuckLeasing) {
   database.run("SELECT idgen_release(token, (36 ^ 6)::bigint - 1) FROM idgen_lease()");
   HighLowAllocator ids(conninfo);
   next_ordinal(ids);
-  database.run("BEGIN; LOCK idgen_catalog.session");
+  block_leases();
   std::int64_t of_parent = 0;
   std::jthread leaser([&] { of_parent = next_ordinal(ids); });
   server.wait_until("count(*) > 0 FROM pg_locks WHERE NOT granted");

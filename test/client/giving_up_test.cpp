@@ -35,7 +35,7 @@ TEST_F(GivingUp, LeasesThatWaitForAStandbyLeaveNoBackend) {
 }
 
 TEST_F(GivingUp, LeaseThatWaitsOnALockLeavesNoBackend) {
-  database.run("BEGIN; LOCK idgen_catalog.session");
+  block_leases();
   EXPECT_EQ(sqlstate_of([&] { HighLowAllocator(conninfo, kImpatient); }), "08006");
   wait_until_no_backend_is_left();
 }
@@ -49,13 +49,12 @@ TEST_F(GivingUp, ReleaseThatWaitsForAStandbyLeavesNoBackend) {
 }
 
 TEST_F(GivingUp, LeaseWhoseCommitMissedTheStandbyIsNotUsed) {
-  replace_database(kWithoutIdgen);
-  database.run(kPlainSqlLease);
+  replace_database(kWithPortableIdgen);
   lose_the_standby();
   const std::jthread operator_on_duty([this] {
     server.wait_until(
         "bool_or(pg_cancel_backend(pid)) FROM pg_stat_activity WHERE wait_event = 'SyncRep'");
-    database.wait_until("count(*) = 1 FROM leased");
+    database.wait_until("count(*) = 1 FROM idgen_sessions WHERE state = 'leased'");
     wait_for_standbys("");
   });
   EXPECT_EQ(HighLowAllocator(conninfo).next(IdClass("cls")).session(), 2U);

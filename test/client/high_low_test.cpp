@@ -84,26 +84,22 @@ TEST_F(HighLow, SessionThatCannotBeReleasedIsNeverLeasedAgain) {
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).session(), 2U);
 }
 
-TEST_F(HighLow, FindsTheExtensionOffTheSearchPath) {
+TEST_F(HighLow, FindsIdgenOffTheSearchPath) {
   replace_database(kWithIdgenOffPath);
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).counter(), 0U);
   EXPECT_EQ(HighLowAllocator(conninfo).next(cls).counter(), 1U);
 }
 
-TEST_F(HighLow, FindsPlainSqlFunctionsOfTheDatabasesOwnerOnly) {
+TEST_F(HighLow, FindsThePortableEditionByItsOwnerWhoeverOwnsTheDatabase) {
   const auto lease = [&] { return sqlstate_of([&] { HighLowAllocator{conninfo}; }); };
-  replace_database(kWithoutIdgen);
-  database.run(R"(CREATE SCHEMA "Id gen"; SET search_path = "Id gen")");
-  database.run(kPlainSqlLease);
+  replace_database(kWithPortableIdgen);
+  database.run("CREATE SCHEMA other; CREATE FUNCTION other.idgen_lease() RETURNS int RETURN 1");
   EXPECT_EQ(to_string(HighLowAllocator(conninfo).next(cls)), "#####1#####0cls");
-  database.run("ALTER FUNCTION idgen_lease OWNER TO client_guest");
-  EXPECT_EQ(lease(), "42704");
-
-  database.run("RESET search_path");
-  database.run(kPlainSqlLease);
-  EXPECT_EQ(lease(), "no error");
-  database.run(R"(ALTER FUNCTION "Id gen".idgen_lease OWNER TO CURRENT_USER)");
+  database.run("ALTER FUNCTION other.idgen_lease OWNER TO " +
+               database.run("SELECT idgen_catalog.owner()"));
   EXPECT_EQ(lease(), "42725");
+  database.run("DROP FUNCTION other.idgen_lease; ALTER FUNCTION idgen_lease OWNER TO client_guest");
+  EXPECT_EQ(lease(), "42704");
 }
 
 TEST_F(HighLow, NeedsOnlyTheTwoGrants) {

@@ -75,7 +75,7 @@ TEST_F(Segments, ServerThatWaitsOnALockHoldsUpNeitherCallsNorDestruction) {
   values.reset();
 }
 
-TEST_F(Segments, FindTheExtensionOffTheSearchPath) {
+TEST_F(Segments, FindIdgenOffTheSearchPath) {
   replace_database(kWithIdgenOffPath);
   EXPECT_EQ(SegmentAllocator(conninfo, "ticket", 10).next(), 1);
 }

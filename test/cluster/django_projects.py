@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from harness import Database
+from harness.editions import portable_sql
+from pages import ROOT, blocks, section
 from python_tools import environment_for, output_of, tools_python
 
 
@@ -36,6 +38,14 @@ class Project:
     def append(self, file: str | Path, text: str) -> None:
         with (self.folder / file).open("a") as opened:
             opened.write(text)
+
+    def migrate_to_portable_edition(self, app: str) -> None:
+        """Begins the app's first migration as the manual says."""
+        page = (ROOT / "docs/python.md").read_text()
+        (recipe,) = blocks(section(page, "On the portable edition"), "python")
+        (first,) = (self.folder / app / "migrations").glob("0001*.py")
+        first.with_name("idgen.sql").write_text(portable_sql())
+        self.append(first, f"\n{recipe.code}Migration.operations[:0] = operations\n")
 
     def add_migration(self, app: str, *operations: str) -> None:
         migrations = self.folder / app / "migrations"

@@ -86,7 +86,7 @@ def cpp_drawer(conninfo: str, generator: str, drawn: list[str],
 
 
 class SqlDrawer(Drawer):
-    """Draws ids, and from the sequence ticket, in transactions that never commit."""
+    """Draws ids, and from the sequence ticket. It commits only where the promise needs that."""
 
     def __init__(self, conninfo: str, drawn: list[str]) -> None:
         self._conninfo = conninfo
@@ -97,6 +97,9 @@ class SqlDrawer(Drawer):
         while not self._closing.wait(0.02):
             with suppress(psycopg.OperationalError), closing(
                     Connection.connect(self._conninfo, prepare_threshold=None)) as connection:
+                edition = connection.execute("SELECT idgen_edition()").fetchone()
+                connection.rollback()
+                connection.autocommit = edition == ("portable",)
                 while not self._closing.wait(0.001):
                     self._record(connection.execute(
                         "SELECT idgen_next('cls')::text, idgen_incr('ticket')::text").fetchall()[0])

@@ -1,5 +1,6 @@
 """idgen_adopt_ddl on a whole shop, with roles, writers and dumps. Small cases: sql/adopting.sql."""
 
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -96,8 +97,8 @@ SURROUNDINGS = """
 
 
 @pytest.fixture(scope="module")
-def cluster(bindir):
-    with Cluster(bindir) as cluster:
+def cluster(bindir, edition):
+    with Cluster(bindir, edition=edition) as cluster:
         cluster.start()
         for role in ROLES:
             cluster.admin.execute(f"CREATE ROLE {role} LOGIN;"
@@ -110,8 +111,9 @@ def cluster(bindir):
 def database(cluster):
     """The role keeper may make schemas in it, and has no other right."""
     database = cluster.create_database(extension=False)
+    database.install_idgen("ids")
     database.execute(f"""
-        CREATE SCHEMA ids; GRANT USAGE ON SCHEMA ids TO PUBLIC; CREATE EXTENSION idgen SCHEMA ids;
+        GRANT USAGE ON SCHEMA ids TO PUBLIC;
         GRANT CREATE ON DATABASE {database.name} TO keeper;
         ALTER DATABASE {database.name} SET search_path = public, ids""")
     return database
@@ -139,6 +141,11 @@ def adopt(connection, table, kind):
     run(connection, statements(connection, table, kind))
 
 
+def surroundings(database):
+    """Without the casts with which the portable edition's domain is compared."""
+    return [re.sub(r"\(([\w.]+)\)::text", r"\1", line) for line, in database.rows(SURROUNDINGS)]
+
+
 def do_business(database):
     with database.connect(user="app") as app:
         def add(table, values):
@@ -158,18 +165,20 @@ def do_business(database):
                          ("loader", "sale_2026 DEFAULT VALUES")]:
         with database.connect(user=role) as connection:
             connection.execute(f"INSERT INTO {insert}")
-    assert database.rows("SELECT * FROM ids.idgen_check()") == []
+    if database.cluster.edition == "native":
+        assert database.rows("SELECT * FROM ids.idgen_check()") == []
 
 
 @pytest.mark.parametrize("user", ["postgres", "keeper"])
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.both_editions
 def test_a_shop_goes_on_working(shop, kind, user):
-    before = shop.rows(SURROUNDINGS)
+    before = surroundings(shop)
     with shop.connect(user=user) as connection:
         connection.execute("SET search_path = ''")
         for table in TABLES:
             adopt(connection, f"shop.{table}", kind)
-    assert shop.rows(SURROUNDINGS) == before
+    assert surroundings(shop) == before
     assert shop.rows("SELECT count FROM shop.best") == [(1,)]
     assert shop.value("SELECT count(*) FROM pg_attrdef WHERE pg_get_expr(adbin, adrelid) ~ %s", [
         {"counter": "_incr", "snowflake": "_snowflake", "high-low": "_next"}[kind]]) == 6
@@ -182,6 +191,7 @@ def test_a_shop_goes_on_working(shop, kind, user):
         do_business(copy)
 
 
+@pytest.mark.both_editions
 def test_only_those_who_insert_get_the_sequence(shop):
     with shop.connect() as connection:
         adopt(connection, "shop.customer", "counter")
@@ -197,6 +207,7 @@ def test_only_those_who_insert_get_the_sequence(shop):
     ("""CREATE TABLE old (); GRANT DELETE ON old TO app; INSERT INTO old DEFAULT VALUES;
         CREATE RULE log AS ON DELETE TO old DO INSERT INTO t DEFAULT VALUES""",
      "DELETE FROM public.old")])
+@pytest.mark.both_editions
 def test_other_ways_to_insert_go_on_working(connection, grant, statement):
     connection.execute(f"CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY); {grant}")
     adopt(connection, "t", "counter")
@@ -215,6 +226,7 @@ def test_a_table_whose_owner_lacked_the_sequence_is_still_checked(connection):
 @pytest.mark.parametrize("kind, late", [
     ("counter", "5000"), ("snowflake", "idgen_snowflake_min(now() + '1 hour')"),
     ("high-low", "2176782336 * 9")])
+@pytest.mark.both_editions
 def test_a_hidden_row_that_commits_while_the_lock_is_awaited_is_passed(database, kind, late):
     database.execute("""
         CREATE TABLE t (id bigserial PRIMARY KEY); ALTER TABLE t OWNER TO keeper;
@@ -234,6 +246,7 @@ def test_a_hidden_row_that_commits_while_the_lock_is_awaited_is_passed(database,
 
 @pytest.mark.parametrize("kind, node, value", [
     ("snowflake", 3, 9 * 10**18), ("high-low", None, 4 * 10**18), ("high-low", 0, 3 * 10**15)])
+@pytest.mark.both_editions
 def test_the_hint_for_a_far_value_lets_the_table_be_adopted(connection, kind, node, value):
     if node is not None:
         connection.execute(f"SELECT idgen_set_node({node})")
@@ -253,6 +266,7 @@ def test_the_hint_for_a_far_value_lets_the_table_be_adopted(connection, kind, no
         ALTER TABLE shop.customer OWNER TO analyst""", "high-low", "analyst needs USAGE on schema"),
     ("ALTER SEQUENCE shop.customer_id_seq AS bigint;"
      "SELECT setval('shop.customer_id_seq', 2176782336)", "high-low", "EXECUTE on idgen_advance")])
+@pytest.mark.both_editions
 def test_a_missing_right_is_named(shop, change, kind, lack):
     shop.execute(change)
     with shop.connect(user="keeper") as keeper:
@@ -260,6 +274,7 @@ def test_a_missing_right_is_named(shop, change, kind, lack):
             statements(keeper, "shop.customer", kind)
 
 
+@pytest.mark.both_editions
 def test_a_publication_is_noted_or_refused(connection):
     connection.execute("CREATE TABLE t (id serial PRIMARY KEY); CREATE PUBLICATION p FOR TABLE t")
     assert "-- Publication p sends it" in "".join(statements(connection, "t", "snowflake"))
@@ -270,6 +285,7 @@ def test_a_publication_is_noted_or_refused(connection):
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.both_editions
 def test_odd_names_and_traps_on_the_path_do_no_harm(database, kind):
     odd = "A\nSELECT 1/0; \r'\"$$ $_$ %s \\ é"
     name = sql.Identifier(odd)

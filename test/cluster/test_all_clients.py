@@ -15,7 +15,7 @@ from harness.faults import cut_power, stalled_replication
 from harness.pooler import Pooler
 from pages import ROOT
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 # With "leases", parked sessions pass from one language to another all the time.
 GENERATORS = ["high-low", "leases", "segment:ticket"]

@@ -61,6 +61,7 @@ def tickets(make_cluster: Callable[..., Cluster]) -> Database:
     return database
 
 
+@pytest.mark.both_editions
 def test_google_tests(make_cluster: Callable[..., Cluster]) -> None:
     run(built("idgen_client_tests"),
         IDGEN_TEST_CONNINFO=add_templates(make_cluster()).admin.conninfo)
@@ -73,6 +74,7 @@ def test_google_tests_under_tsan(make_cluster: Callable[..., Cluster]) -> None:
         IDGEN_TEST_CONNINFO=add_templates(make_cluster()).admin.conninfo)
 
 
+@pytest.mark.both_editions
 def test_no_repeat_across_crashes_and_restarts(tickets: Database) -> None:
     drawn: list[str] = []
     with drawing(tickets, drawn) as draw_more:
@@ -84,6 +86,7 @@ def test_no_repeat_across_crashes_and_restarts(tickets: Database) -> None:
     assert repeats_in(drawn) == []
 
 
+@pytest.mark.both_editions
 def test_no_repeat_across_dump_and_restore(tickets: Database) -> None:
     drawn: list[str] = []
     with closing(cpp_drawer(tickets.conninfo, "high-low", drawn)) as leased_before_the_dump:
@@ -98,6 +101,7 @@ def test_no_repeat_across_dump_and_restore(tickets: Database) -> None:
     assert repeats_in(drawn) == []
 
 
+@pytest.mark.both_editions
 def test_segments_go_on_after_the_server_was_away(tickets: Database) -> None:
     drawn: list[str] = []
     with closing(cpp_drawer(tickets.conninfo, "segment:ticket", drawn)) as client:
@@ -112,6 +116,7 @@ def test_segments_go_on_after_the_server_was_away(tickets: Database) -> None:
     assert repeats_in(drawn) == []
 
 
+@pytest.mark.both_editions
 def test_through_pgbouncer(tickets: Database) -> None:
     with Pooler(tickets) as pooler:
         drawn = [value for generator in 2 * ["high-low", "segment:ticket"]
@@ -121,6 +126,7 @@ def test_through_pgbouncer(tickets: Database) -> None:
                         " WHERE state = 'parked'") == [(1, 2000)]
 
 
+@pytest.mark.both_editions
 def test_a_lease_that_times_out_behind_pgbouncer_leaves_no_backend(tickets: Database) -> None:
     tickets.cluster.standby(synchronous=True).stop()
     with Pooler(tickets) as pooler:
@@ -131,6 +137,7 @@ def test_a_lease_that_times_out_behind_pgbouncer_leaves_no_backend(tickets: Data
         wait_until(lambda: not tickets.rows(f"{CLIENT_BACKENDS} AND state = 'active'"), timeout=30)
 
 
+@pytest.mark.both_editions
 def test_a_pooler_with_no_free_backend_is_passed_over(tickets: Database) -> None:
     with Pooler(tickets, pool_size=1) as pooler, closing(
             tickets.connect(host=str(pooler.folder), port=pooler.port)) as other:
@@ -140,6 +147,7 @@ def test_a_pooler_with_no_free_backend_is_passed_over(tickets: Database) -> None
         assert len(set(draw_and_exit(both, "segment:ticket"))) == 1000
 
 
+@pytest.mark.both_editions
 def test_a_silent_address_of_a_name_is_passed_over(make_cluster: Callable[..., Cluster],
                                                    tmp_path: Path) -> None:
     database = make_cluster(tcp=True).create_database()
@@ -154,6 +162,7 @@ def test_a_silent_address_of_a_name_is_passed_over(make_cluster: Callable[..., C
     assert len(set(drawn)) == 1000
 
 
+@pytest.mark.both_editions
 def test_segments_move_on_from_a_host_that_freezes(tickets: Database) -> None:
     primary = tickets.cluster
     standby = primary.standby(synchronous=True)

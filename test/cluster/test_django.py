@@ -7,19 +7,21 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import pytest
+from psycopg import IntegrityError
 
-from client_databases import PLAIN_SQL_IDGEN
 from django_projects import Project
 from python_tools import PACKAGE, tools_python
 
-pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 
 @pytest.fixture(scope="module")
-def with_migrations(shared_cluster, tmp_path_factory):
+def with_migrations(shared_cluster, edition, tmp_path_factory):
     project = Project.copy(PACKAGE / "tests/django_project", tmp_path_factory.mktemp("django"),
                            shared_cluster.admin)
     project.manage("makemigrations")
+    if edition == "portable":
+        project.migrate_to_portable_edition("store")
     return project.folder
 
 
@@ -32,25 +34,34 @@ def assert_all_pass(report):
     assert re.search(r"Ran [1-9]\d tests.*\n\nOK\n", report), report
 
 
-def test_its_tests_pass_in_parallel_with_a_node_number(project):
+def test_its_tests_pass_in_parallel_with_a_node_number(project, edition):
+    if edition == "portable":
+        project.database.execute("CREATE ROLE tenant LOGIN CREATEDB")
+        project.append("settings.py", 'DATABASES["default"]["USER"] = "tenant"')
     project.add_migration("store", 'migrations.RunSQL("SELECT idgen_set_node(7)")')
     report = project.manage("test", "--parallel=2", "--noinput")
     assert report.count("Cloning test database") == 2
     assert_all_pass(report)
 
 
-def test_its_tests_pass_with_idgen_in_plain_sql(project, make_database):
-    template = make_database(extension=False)
-    template.execute(f"CREATE SCHEMA ids; SET search_path = ids; {PLAIN_SQL_IDGEN}")
-    project.append("settings.py", f"""
-DATABASES["default"].update(TEST={{"TEMPLATE": {template.name!r}}},
-                            OPTIONS={{"options": "-c search_path=public,ids"}})""")
-    assert_all_pass(project.manage("test", "--noinput"))
+def test_the_extension_is_left_out_where_the_portable_edition_is_off_the_path(make_database,
+                                                                              tmp_path):
+    project = Project.copy(PACKAGE / "tests/django_project", tmp_path,
+                           make_database(extension=False))
+    project.database.install_idgen("ids", edition="portable")
+    assert "EXTENSION" not in project.run(
+        'manage("sqlmigrate", "store", "0001"); manage("migrate", "store")')
 
 
-@pytest.mark.parametrize("install", ["", PLAIN_SQL_IDGEN], ids=["extension", "plain SQL"])
-def test_ids_go_on_above_a_fixture_also_in_a_process_that_has_drawn(install, project):
-    project.database.execute(install)
+def test_a_server_without_the_extension_is_pointed_to_the_portable_edition(
+        make_cluster, bare_bindir, tmp_path):
+    project = Project.copy(PACKAGE / "tests/django_project", tmp_path,
+                           make_cluster(bindir=bare_bindir).admin)
+    with pytest.raises(AssertionError, match="NotSupportedError: .* the portable edition"):
+        project.manage("migrate", "store")
+
+
+def test_ids_go_on_above_a_fixture_also_in_a_process_that_has_drawn(project):
     printed = project.run("""
 manage("migrate")
 Order()
@@ -60,9 +71,7 @@ print(customer.pk, Order.objects.create(customer=customer).pk)""")
     assert printed == "#####4#####0cus #####5#####0ord\n"
 
 
-@pytest.mark.parametrize("install", ["", PLAIN_SQL_IDGEN], ids=["extension", "plain SQL"])
-def test_a_far_id_in_a_fixture_uses_up_no_sessions(install, project):
-    project.database.execute(install)
+def test_a_far_id_in_a_fixture_uses_up_no_sessions(project):
     (project.folder / "far.json").write_text(
         '[{"model": "store.customer", "pk": "zzzzzy#####0cus", "fields": {}}]')
     assert project.run("""
@@ -87,7 +96,9 @@ print(Customer.objects.create().pk)""") == "#####3#####0cus\n"
     assert (other.folder / "again.json").read_text() == (other.folder / "dump.json").read_text()
 
 
-def test_migrations_in_a_schema_of_its_own_go_forth_and_back(project):
+def test_migrations_in_a_schema_of_its_own_go_forth_and_back(project, edition):
+    if edition == "portable":
+        project.database.install_idgen("My Ids")
     first = project.folder / "store/migrations/0001_idgen.py"
     first.write_text(first.read_text().replace("Extension()", 'Extension(schema="My Ids")'))
     project.append("settings.py", r"""
@@ -109,14 +120,36 @@ print(Customer.objects.create().pk)""") == "#####1#####3cus\n"
     assert project.database.value(
         "SELECT format_type(atttypid, atttypmod) FROM pg_attribute"
         " WHERE attrelid = 'store_order'::regclass AND attname = 'customer_id'"
-    ) == "\"My Ids\".idgen('cus')"
+    ) == {"native": "\"My Ids\".idgen('cus')", "portable": '"My Ids".idgen'}[edition]
 
 
-def test_a_text_key_becomes_an_id(project):
+def test_a_typed_column_admits_one_class_until_it_is_altered(project):
+    def field(typed):
+        return f'idgen.django.IdgenField("t", primary_key=True, typed={typed})'
+
+    def migrate_and_insert(migration):
+        project.manage("migrate", "store", migration)
+        project.database.execute("INSERT INTO store_tag DEFAULT VALUES")
+        project.database.execute(
+            "BEGIN; INSERT INTO store_tag VALUES (idgen_next('x')); ROLLBACK")
+
+    project.add_migration("store", f'migrations.CreateModel("Tag", [("id", {field(True)})])')
+    project.add_migration("store", f'migrations.AlterField("tag", "id", {field(False)})')
+    with pytest.raises(IntegrityError):
+        migrate_and_insert("0003")
+    migrate_and_insert("0004")
+    with pytest.raises(IntegrityError):
+        migrate_and_insert("0003")
+    assert project.database.value("SELECT count(*) FROM store_tag") == 3
+
+
+def test_a_text_key_becomes_an_id(project, edition):
+    respelling = ['migrations.RunSQL("UPDATE store_old SET id = idgen_try(id)")']
     project.add_migration(
         "store",
         'migrations.CreateModel("Old", [("id", models.CharField(primary_key=True))])',
         """migrations.RunSQL("INSERT INTO store_old VALUES ('00000A000000old')")""",
+        *(respelling if edition == "portable" else []),
         'migrations.AlterField("old", "id", idgen.django.IdgenField("old", primary_key=True))')
     project.manage("migrate", "store")
     project.database.execute("INSERT INTO store_old DEFAULT VALUES")
@@ -138,12 +171,17 @@ DATABASES["default"]["ENGINE"] = "django.db.backends.postgresql"
     assert set(re.findall(r"idgen\.W\d+", project.manage("check"))) == {"idgen.W001", "idgen.W002"}
 
 
-def test_inspectdb_writes_models_that_work(project):
+def test_inspectdb_writes_models_that_work(project, edition):
+    def typed(column, suffix):
+        return (f"{column} idgen('{suffix}')" if edition == "native"
+                else f"{column} idgen CHECK (right({column}, 3) = '{suffix}')")
+
     project.database.install_idgen()
-    project.database.execute("""
+    project.database.execute(f"""
         CREATE TABLE item (id idgen PRIMARY KEY DEFAULT idgen_next('cls'), anything idgen,
-                           owner idgen('cus'), at bigint NOT NULL DEFAULT idgen_snowflake());
-        CREATE TABLE "Part" (id idgen('p') PRIMARY KEY DEFAULT idgen_next('p'),
+                           {typed("owner", "cus")},
+                           at bigint NOT NULL DEFAULT idgen_snowflake());
+        CREATE TABLE "Part" ({typed("id", "##p")} PRIMARY KEY DEFAULT idgen_next('p'),
                              item_id idgen REFERENCES item,
                              at bigint NOT NULL DEFAULT idgen_snowflake('js53'))""")
     models = project.manage("inspectdb")

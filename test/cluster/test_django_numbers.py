@@ -6,16 +6,19 @@ from django_projects import Project
 from pages import ROOT
 from python_tools import PACKAGE, environment_for, output_of, tools_python
 
-pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 BILLS = """("bill", "number", "B-{00}", per=["tenant"], only_when=models.Q(state="100% 'paid'"))"""
 
 
-def test_the_example_passes_its_own_tests(shared_cluster):
+def test_the_example_passes_its_own_tests(shared_cluster, edition, tmp_path):
+    project = Project.copy(ROOT / "examples/django_invoices", tmp_path, shared_cluster.admin)
+    if edition == "portable":
+        project.migrate_to_portable_edition("billing")
+
     def manage(*arguments):
-        return output_of(tools_python(), "manage.py", *arguments,
-                         folder=ROOT / "examples/django_invoices",
-                         environment=environment_for(shared_cluster.admin))
+        return output_of(tools_python(), "manage.py", *arguments, folder=project.folder,
+                         environment=environment_for(project.database))
 
     assert "Ran 5 tests" in manage("test", "--noinput")
     assert "No changes detected" in manage("makemigrations", "--check")
@@ -67,14 +70,15 @@ for migration in ("0001", "0002", "0003", "0002", "0001"):
         "sqlmigrate", "ledger", "0002")
 
 
-def test_a_fixture_keeps_its_numbers_and_the_series_go_on(project):
+def test_a_fixture_keeps_its_numbers_and_the_series_go_on(project, edition):
+    by_default = {"native": 10, "portable": 1}[edition]
     (project.folder / "old.json").write_text("""[
         {"model": "ledger.bill", "pk": 1, "fields": {"number": "B-41"}},
         {"model": "ledger.receipt", "pk": 1, "fields": {"number": "9"}}]""")
     assert project.run("""
 manage("migrate")
 manage("loaddata", "old.json"), manage("loaddata", "old.json")
-print(Bill.objects.create().number, Receipt.objects.create().number)""") == "B-42 10\n"
+print(Bill.objects.create().number, Receipt.objects.create().number)""") == f"B-42 {by_default}\n"
 
 
 DRAW = """

@@ -7,11 +7,12 @@ from contextlib import closing
 
 import pytest
 
+from client_databases import for_edition
 from harness import Cluster, Connection, wait_until
 from harness.process import spawn
 from pages import ROOT, blocks, matches, section
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 PAGE = (ROOT / "docs/drivers.md").read_text()
 JAVA = ["java", "-cp", "/usr/share/java/postgresql.jar"]
@@ -29,17 +30,17 @@ def recipe(heading, language):
 
 
 @pytest.fixture(scope="module")
-def shared_cluster(bindir):
+def shared_cluster(bindir, edition):
     """With TCP, which JDBC needs."""
-    with Cluster(bindir, tcp=True) as cluster:
+    with Cluster(bindir, tcp=True, edition=edition) as cluster:
         cluster.start()
         yield cluster
 
 
 @pytest.fixture
-def shop(make_database):
+def shop(make_database, edition):
     database = make_database(extension=False)
-    database.execute(blocks(PAGE, "sql")[0].code)
+    database.execute(for_edition(edition, blocks(PAGE, "sql")[0].code))
     return database
 
 
@@ -71,7 +72,18 @@ def test_jdbc_uses_the_index_with_set_string(run, shop):
                  " ANALYZE item")
     explaining = recipe("JDBC", "java").code.replace('"SELECT * FROM', '"EXPLAIN SELECT * FROM')
     explaining = re.sub(r"println\(.*\)", "println(rows.getString(1))", explaining)
-    assert re.search(r"Index Cond: .*\(id = '", run(JAVA, "Recipe.java", explaining))
+    assert re.search(r"Index Cond: .*\(id(\)::text)? = '", run(JAVA, "Recipe.java", explaining))
+
+
+def test_an_id_from_a_url_is_found_through_the_index(shop, edition):
+    url = ["000001000000cls"]
+    with shop.connect() as connection:
+        connection.execute("INSERT INTO item (name) VALUES ('lamp'); SET enable_seqscan = off")
+        assert connection.column("SELECT name FROM item WHERE id = %s", url) == (
+            ["lamp"] if edition == "native" else [])
+        query = "SELECT name FROM item WHERE id = idgen_try(%s)"
+        assert connection.column(query, url) == ["lamp"]
+        assert "Index Cond" in "".join(connection.column(f"EXPLAIN {query}", url))
 
 
 @pytest.fixture

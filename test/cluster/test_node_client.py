@@ -8,13 +8,13 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from absent_standby import cancel_the_waiting_commit, lose_the_standby
-from client_databases import PLAIN_SQL_IDGEN, add_templates
+from client_databases import add_templates, for_edition
 from harness import wait_until
 from harness.process import as_server
 from node_project import EXAMPLE_TABLES, EXAMPLES, PACKAGE, SET_UP, compile_files, examples, run
 from pages import ROOT, matches
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 # Whatever is retried under this timeout outlasts the test.
 FOR_EVER = {"timeout": 2**31 - 1}
@@ -54,7 +54,7 @@ main();
 
 
 @pytest.mark.frameworks
-def test_the_tarball_serves_import_require_and_the_manual(make_database, tmp_path):
+def test_the_tarball_serves_import_require_and_the_manual(make_database, edition, tmp_path):
     # Packing would build again, under the other tests' feet.
     run(tmp_path, "npm", "pack", "--ignore-scripts", PACKAGE)
     (tmp_path / "package.json").write_text("{}")
@@ -67,7 +67,7 @@ def test_the_tarball_serves_import_require_and_the_manual(make_database, tmp_pat
 
     def run_in_new_database(*programs):
         database = make_database(extension=False)
-        database.execute(SET_UP + EXAMPLE_TABLES)
+        database.execute(for_edition(edition, SET_UP) + EXAMPLE_TABLES)
         environment = database.cluster.client_environment(database.name)
         return database, "".join(
             run(tmp_path, "node", program, environment=environment) for program in programs)
@@ -174,9 +174,8 @@ def test_calls_that_time_out_on_an_absent_standby_leave_no_backend(node, encrypt
 
 
 def test_a_lease_that_the_standby_lacks_is_not_used(node, make_cluster):
-    """In plain SQL a lease is safe only once its commit has reached the standby."""
-    database = make_cluster().admin
-    database.execute(PLAIN_SQL_IDGEN)
+    """In the portable edition a lease is safe only once its commit has reached the standby."""
+    database = make_cluster(edition="portable").create_database()
     lose_the_standby(database.cluster)
     with ThreadPoolExecutor(1) as pool:
         opening = pool.submit(node, "highLow", config(database), {"timeout": 120_000})

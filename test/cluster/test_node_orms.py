@@ -7,13 +7,22 @@ from pathlib import Path
 
 import pytest
 
+from client_databases import for_edition
 from harness import Database
 from node_project import EXAMPLES, SET_UP, compile_files, examples, link_packages, run
 from pages import matches
 
-pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 GIVE_A_CLASS = "ALTER TABLE customer ALTER id TYPE idgen('cus')"
+FIND_BY_URL = """
+const { eq } = require('drizzle-orm');
+const { customer } = require('./schema.js');
+const db = require('drizzle-orm/node-postgres').drizzle({ connection: {} });
+db.insert(customer).values({ id: '00000Z000000cus' })
+  .then(() => db.select().from(customer).where(eq(customer.id, '00000z000000cus')))
+  .then(([found]) => console.log(found.id)).finally(() => db.$client.end());
+"""
 
 
 @dataclass
@@ -72,22 +81,31 @@ def drizzle(copy_project, compiled_drizzle):
     return copy_project(compiled_drizzle)
 
 
-def test_drizzle_pushes_and_then_finds_no_change(drizzle):
-    drizzle.database.execute(SET_UP)
+def test_drizzle_pushes_and_then_finds_no_change(drizzle, edition):
+    drizzle.database.execute(for_edition(edition, SET_UP))
     assert "Changes applied" in drizzle.drizzle_kit("push")
     drizzle.check_example("drizzle")
-    drizzle.database.execute(GIVE_A_CLASS)
+    assert drizzle.node("-e", FIND_BY_URL) == "#####z#####0cus\n"
+    if edition == "native":
+        drizzle.database.execute(GIVE_A_CLASS)
     assert "No changes detected" in drizzle.drizzle_kit("push")
 
 
-def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle):
+def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle, edition):
     drizzle.database.install_idgen()
     assert "Changes applied" in drizzle.drizzle_kit("push", tablesFilter=["!idgen_*"])
     assert matches(EXAMPLES["drizzle.ts"].shown, drizzle.node("drizzle.mjs"))
-    assert "cannot drop view idgen_" in drizzle.drizzle_kit("push")
+    sessions = drizzle.database.rows("TABLE idgen_sessions")
+    printed = drizzle.drizzle_kit("push")
+    if edition == "native":
+        assert "cannot drop view idgen_" in printed
+    else:
+        assert drizzle.database.value("SELECT to_regclass('idgen_sessions')") is None
+        drizzle.database.install_idgen()
+    assert drizzle.database.rows("TABLE idgen_sessions") == sessions
 
 
-def test_drizzle_migrates_an_empty_database_and_converts_a_column(drizzle):
+def test_drizzle_migrates_an_empty_database_and_converts_a_column(drizzle, edition):
     def migration(name):
         (file,) = drizzle.folder.glob(f"migrations/*_{name}.sql")
         return file
@@ -96,7 +114,7 @@ def test_drizzle_migrates_an_empty_database_and_converts_a_column(drizzle):
         drizzle.drizzle_kit("generate", "--config=drizzle.config.json", f"--name={name}", *options)
         return migration(name)
 
-    generate("set_up", "--custom").write_text(SET_UP)
+    generate("set_up", "--custom").write_text(for_edition(edition, SET_UP))
     drizzle.edit("schema.ts", "name: text(),", "name: text(), friend: text(),")
     generate("tables")
     drizzle.edit("schema.ts", "friend: text()", "friend: idgen()")
@@ -117,21 +135,26 @@ def compiled_typeorm(request, tmp_path_factory):
 
 
 @pytest.fixture
-def typeorm(copy_project, compiled_typeorm):
+def typeorm(copy_project, compiled_typeorm, edition):
     project = copy_project(compiled_typeorm)
-    project.database.execute(SET_UP)
+    project.database.execute(for_edition(edition, SET_UP))
     return project
 
 
-def test_typeorm_migrates_finds_no_change_and_drops(typeorm):
+def test_typeorm_migrates_finds_no_change_and_drops(typeorm, edition):
+    right, wrong = "type: idgen", "type: 'varchar'"
+    if edition == "portable":
+        right, wrong = "type: 'text', collation: 'C'", right
+        typeorm.edit("data-source.js", wrong, right)
     typeorm.typeorm("migration:generate", "--outputJs", "migrations/tables")
     typeorm.typeorm("migration:run")
-    typeorm.database.execute(GIVE_A_CLASS)
+    typeorm.database.execute(
+        GIVE_A_CLASS if edition == "native" else "ALTER TABLE customer ALTER id TYPE idgen")
     assert "Your schema is up to date" in typeorm.typeorm("schema:log")
     # It drops the tables that the migration made.
     typeorm.check_example("typeorm")
     assert typeorm.database.value("SELECT to_regclass('migrations')") is None
     assert typeorm.node("typeorm.js").split() == ["#####1#####2cus", "#####1#####3pur"]
 
-    typeorm.edit("data-source.js", "const idgen = 'idgen'", "const idgen = 'varchar'")
+    typeorm.edit("data-source.js", right, wrong)
     assert 'ALTER TABLE "customer" DROP COLUMN "id"' in typeorm.typeorm("schema:log")

@@ -9,17 +9,18 @@ import pickle
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 import pytest
+from psycopg.errors import CheckViolation
 
 import idgen
-from client_databases import PLAIN_SQL_IDGEN
 from harness import wait_until
+from harness.editions import OWNER
 from idgen import HighLowAllocator, SegmentAllocator
 from python_tools import environment_for, output_of
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 SESSIONS = "SELECT session, next_counter, state FROM idgen_sessions WHERE state <> 'frontier'"
 CLIENTS = ("SELECT pid FROM pg_stat_activity"
@@ -198,14 +199,15 @@ def test_an_allocator_cannot_be_duplicated(duplicate, database):
         duplicate(ids)
 
 
-def test_high_low_is_usable_after_a_failed_lease(database):
+def test_high_low_is_usable_after_a_failed_lease(database, edition):
+    missing = {"native": "42883", "portable": "42704"}[edition]
     database.execute("SELECT idgen_release(token, (36 ^ 6)::bigint - 1) FROM idgen_lease()")
     with HighLowAllocator(database.conninfo) as ids:
         ids.next("a")
         database.execute("ALTER FUNCTION idgen_lease RENAME TO hidden")
         with pytest.raises(idgen.Error) as raised:
             ids.next("a")
-        assert (raised.value.sqlstate, raised.value.is_transient) == ("42883", False)
+        assert (raised.value.sqlstate, raised.value.is_transient) == (missing, False)
         database.execute("ALTER FUNCTION hidden RENAME TO idgen_lease")
         assert ids.next("a") == "#####2#####0##a"
 
@@ -236,14 +238,10 @@ def test_bad_arguments(make, sqlstate, database):
     assert raised.value.sqlstate == sqlstate
 
 
-@pytest.mark.parametrize("install", [
-    lambda database: database.install_idgen("My Ids"),
-    lambda database: database.execute(f'SET search_path = "My Ids"; {PLAIN_SQL_IDGEN}'),
-], ids=["extension", "plain SQL"])
-def test_a_schema_off_the_search_path(install, make_database):
+def test_a_schema_off_the_search_path(make_database):
     database = make_database(extension=False)
-    database.execute('CREATE SEQUENCE ticket; CREATE SCHEMA "My Ids"')
-    install(database)
+    database.execute("CREATE SEQUENCE ticket")
+    database.install_idgen("My Ids")
     database.execute("CREATE FUNCTION public.idgen_lease() RETURNS int RETURN 1 / 0;"
                      " ALTER FUNCTION public.idgen_lease() OWNER TO pg_monitor")
     with HighLowAllocator(database.conninfo) as ids:
@@ -252,11 +250,22 @@ def test_a_schema_off_the_search_path(install, make_database):
         assert take(tickets.next, 3) == [1, 2, 3]
 
 
-def test_no_idgen_or_two(make_database):
+def test_the_portable_edition_is_found_by_its_owner_whoever_owns_the_database(make_database):
     database = make_database(extension=False)
+    database.execute("CREATE FUNCTION idgen_lease() RETURNS int RETURN 1")
     with pytest.raises(idgen.Error, match="not installed.*42704"):
         HighLowAllocator(database.conninfo)
-    for schema in "ab":
-        database.execute(f"CREATE SCHEMA {schema}; SET search_path = {schema}; {PLAIN_SQL_IDGEN}")
-    with pytest.raises(idgen.Error, match="several schemas.*a, b"):
+    database.install_idgen("ids", edition="portable")
+    database.execute(f"ALTER DATABASE {database.name} OWNER TO postgres")
+    assert HighLowAllocator(database.conninfo).next("a") == "#####1#####0##a"
+    database.execute(f"ALTER FUNCTION public.idgen_lease OWNER TO {OWNER}")
+    with pytest.raises(idgen.Error, match="several schemas.*ids, public"):
         HighLowAllocator(database.conninfo)
+
+
+def test_only_the_native_edition_stores_an_id_with_the_fill_of_a_url(database, edition):
+    with HighLowAllocator(database.conninfo, fill="0") as ids:
+        url = ids.next("cls")
+    assert database.value("SELECT idgen_try(%s)", [url]) == "#####1#####0cls"
+    with pytest.raises(CheckViolation) if edition == "portable" else nullcontext():
+        database.execute("SELECT %s::idgen", [url])

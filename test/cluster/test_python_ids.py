@@ -7,7 +7,7 @@ import pytest
 import idgen
 from pages import ROOT
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 VECTORS = json.loads((ROOT / "docs/vectors.json").read_text())
 

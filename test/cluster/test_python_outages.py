@@ -10,14 +10,13 @@ import pytest
 
 import idgen
 from absent_standby import cancel_the_waiting_commit, lose_the_standby
-from client_databases import PLAIN_SQL_IDGEN
 from harness import wait_until
 from harness.pooler import Pooler
 from harness.process import children_of, frozen
 from idgen import HighLowAllocator, SegmentAllocator
 from python_tools import environment_for, output_of
 
-pytestmark = pytest.mark.any_version
+pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 CLIENTS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'idgen_client'"
 
@@ -184,9 +183,9 @@ def test_no_backend_stays_behind_while_the_standby_is_away(tickets):
 
 
 def test_a_lease_that_the_standby_lacks_is_not_used(make_cluster):
-    """In plain SQL a lease is safe only once its commit has reached the standby."""
-    cluster = make_cluster()
-    cluster.admin.execute(PLAIN_SQL_IDGEN)
+    """In the portable edition a lease is safe only once its commit has reached the standby."""
+    cluster = make_cluster(edition="portable")
+    cluster.admin.install_idgen()
     lose_the_standby(cluster)
     with ThreadPoolExecutor(1) as pool:
         opening = pool.submit(HighLowAllocator, cluster.admin.conninfo, timeout=120)

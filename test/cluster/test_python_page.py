@@ -1,14 +1,16 @@
 """The examples of docs/python.md, run as they stand."""
 
+import re
 import sys
 
 import pytest
 
+from client_databases import for_edition
 from django_projects import Project
 from pages import ROOT, blocks, matches, section
 from python_tools import environment_for, output_of, tools_python
 
-pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 PAGE = (ROOT / "docs/python.md").read_text()
 NEW_SETTINGS = """
@@ -22,15 +24,18 @@ DATABASES = {"default": {"NAME": os.environ["PGDATABASE"]}}
     ("Allocators", lambda: sys.executable), ("Ids", lambda: sys.executable),
     ("SQLAlchemy and Alembic", tools_python), ("asyncpg", lambda: sys.executable),
 ], ids=["allocators", "ids", "sqlalchemy", "asyncpg"])
-def test_example_prints_what_is_shown(heading, python, make_database):
+def test_example_prints_what_is_shown(heading, python, make_database, edition):
     database = make_database(extension=False)
-    database.execute(blocks(PAGE, "sql")[0].code)
+    database.execute(for_edition(edition, blocks(PAGE, "sql")[0].code))
     (example,) = blocks(section(PAGE, heading), "python")
-    printed = output_of(python(), "-c", example.code, environment=environment_for(database))
+    code = example.code
+    if edition == "portable":
+        code = re.sub(r".*set_builtin_type_codec.*\n", "", code)
+    printed = output_of(python(), "-c", code, environment=environment_for(database))
     assert matches(example.shown, printed), printed
 
 
-def test_the_steps_for_django(make_database, tmp_path):
+def test_the_steps_for_django(make_database, edition, tmp_path):
     settings, extension, models, numbering, use = blocks(section(PAGE, "Django"), "python")
     project = Project(tmp_path, make_database(extension=False))
     (tmp_path / "shop").mkdir()
@@ -43,6 +48,8 @@ def test_the_steps_for_django(make_database, tmp_path):
                        f"{block.code}\nMigration.operations = operations\n")
 
     migrate_by_hand(extension)
+    if edition == "portable":
+        project.migrate_to_portable_edition("shop")
     project.append("shop/models.py", models.code)
     project.manage("makemigrations")
     migrate_by_hand(numbering)

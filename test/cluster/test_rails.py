@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness import Database
+from harness.editions import portable_sql
 from pages import ROOT, blocks, section
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
@@ -32,6 +33,10 @@ class Application:
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_text(file.read_text().replace("  # settings\n", block.code)
                                 if file.name == "application.rb" else block.code)
+
+    def edit(self, files, old, new):
+        for file in self.folder.glob(files):
+            file.write_text(file.read_text().replace(old, new))
 
     def rails(self, *arguments):
         result = subprocess.run(["bin/rails", *arguments], cwd=self.folder, text=True,
@@ -85,4 +90,18 @@ def test_structure_sql(app):
     app.add_recipes("A text key", "A counter", "The idgen type")
     app.rails("db:create", "db:migrate")
     app.assert_load_gives_the_same_schema()
+    assert app.passed_tests() == 7
+
+
+@pytest.mark.portable
+def test_structure_sql_with_the_portable_edition(app):
+    app.add_recipes("A text key", "A counter", "The idgen type")
+    (app.folder / "db/idgen.sql").write_text(portable_sql())
+    installing = re.search(r"`(execute .*?)`", section(PAGE, "On the portable edition"))[1]
+    app.edit("db/migrate/*", 'enable_extension "idgen"', installing)
+    app.edit("db/migrate/*", "idgen('ord')", "idgen")
+    app.edit("test/fixtures/*", "000000000001ord", "#####0#####1ord")
+    app.edit("test/order_test.rb", "StatementInvalid", "RecordNotFound")
+    app.rails("db:create", "db:migrate")
+    assert app.database.value("SELECT idgen_edition()") == "portable"
     assert app.passed_tests() == 7

@@ -3,11 +3,11 @@
 import sys
 
 import pytest
+from psycopg import IntegrityError
 
-from client_databases import PLAIN_SQL_IDGEN
 from python_tools import environment_for, output_of, tools_python
 
-pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 MODELS = """
 import sqlalchemy as sa
@@ -19,6 +19,7 @@ engine = sa.create_engine("postgresql+{driver}://")
 
 class Customer(Base):
     __tablename__ = "customer"
+    __table_args__ = ({rules})
     id = sa.Column({key}, primary_key=True, server_default=next_id("CUS"))
     parts = relationship("Part")
 
@@ -77,15 +78,16 @@ with Session(engine) as session:
 
 @pytest.mark.parametrize("python, driver", [
     (lambda: sys.executable, "psycopg2"), (tools_python, "psycopg")], ids=["Debian", "newest"])
-@pytest.mark.parametrize("install, key", [("", "Idgen('cus')"), (PLAIN_SQL_IDGEN, "Idgen()")],
-                         ids=["extension", "plain SQL"])
-def test_autogenerate_reflect_and_use(python, driver, install, key, make_database, tmp_path):
-    database = make_database(extension=not install)
-    database.execute(install)
-    (tmp_path / "models.py").write_text(MODELS.format(driver=driver, key=key))
+def test_autogenerate_reflect_and_use(python, driver, database, edition, tmp_path):
+    key, rules = {
+        "native": ("Idgen('cus')", ""),
+        "portable": ("Idgen()", """sa.CheckConstraint("right(id, 3) = 'cus'"),""")}[edition]
+    (tmp_path / "models.py").write_text(MODELS.format(driver=driver, key=key, rules=rules))
     printed = output_of(python(), "-c", MIGRATE + USE, ENV, folder=tmp_path,
                         environment=environment_for(database))
     assert printed.replace("id_class=", "").splitlines() == [
         "changes False", f"Idgen() {key}",
-        f"#####1#####0cus ['{1 if 'cus' in key else 2}p', 'zp']",
+        "#####1#####0cus ['1p', 'zp']",
         "part.id = '#####1#####0cus'", "22P02"]
+    with pytest.raises(IntegrityError):
+        database.execute("INSERT INTO customer VALUES (idgen_next('p'))")

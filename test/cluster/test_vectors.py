@@ -7,7 +7,15 @@ import pytest
 
 from pages import ROOT
 
+pytestmark = pytest.mark.both_editions
+
 VECTORS = json.loads((ROOT / "docs/vectors.json").read_text())
+
+
+@pytest.fixture
+def read(edition):
+    """The SQL that reads any spelling."""
+    return {"native": "CAST(%s AS idgen)", "portable": "idgen_try(%s)"}[edition]
 
 
 def sqlstate_of(connection, query, parameters):
@@ -31,12 +39,12 @@ def test_parts_print_with_both_fills(connection):
 
 
 @pytest.mark.parametrize("form", ["text", "url"])
-def test_both_fills_read_back(form, connection):
+def test_both_fills_read_back(form, connection, read):
     parts = ["session", "counter", "class", "class_number", "node"]
     for vector in VECTORS["ids"]:
         assert connection.row(
             "SELECT idgen_session(id), idgen_counter(id), idgen_class(id), idgen_class_number(id),"
-            " idgen_node(id) FROM CAST(%s AS idgen) id", [vector[form]]
+            f" idgen_node(id) FROM {read} id", [vector[form]]
         ) == tuple(vector[part] for part in parts)
 
 
@@ -45,9 +53,9 @@ def test_the_ids_are_in_order(connection):
     assert connection.column("SELECT unnest(%s::idgen[]) ORDER BY 1", [texts[::-1]]) == texts
 
 
-def test_other_spellings(connection):
+def test_other_spellings(connection, read):
     for vector in VECTORS["spellings"]:
-        assert connection.value("SELECT %(input)s::idgen", vector) == vector["text"]
+        assert connection.value(f"SELECT {read}", [vector["input"]]) == vector["text"]
 
 
 def test_classes(connection):
@@ -58,9 +66,10 @@ def test_classes(connection):
         ) == (vector["class"], vector["class_number"], vector["suffix"])
 
 
-def test_bad_ids(connection):
+def test_bad_ids(connection, edition):
+    refusal = {"native": "22P02", "portable": "23514"}[edition]
     for vector in sendable("bad_ids"):
-        assert sqlstate_of(connection, "SELECT %(input)s::idgen", vector) == "22P02", vector
+        assert sqlstate_of(connection, "SELECT %(input)s::idgen", vector) == refusal, vector
         assert connection.value("SELECT idgen_try(%(input)s)", vector) is None
 
 

@@ -95,14 +95,14 @@ test('idgen is found in a schema with any name, off the search path', async () =
   await tickets.close();
 });
 
-test("without the extension, only the database owner's functions are called", async () => {
-  const leaseIn = (schema, session) => `
-    CREATE SCHEMA ${schema};
-    CREATE FUNCTION ${schema}.idgen_lease(
-        OUT session bigint, OUT next_counter bigint, OUT token uuid)
-      LANGUAGE sql AS 'SELECT ${session}, 0, gen_random_uuid()';`;
-  const db = await makeDatabase(`${leaseIn('theirs', 6)} ${leaseIn('ours', 7)}`, 'template0');
+test('the portable edition is found by its owner, whoever owns the database', async () => {
+  const db = await makeDatabase(`
+    CREATE SCHEMA other;
+    CREATE FUNCTION other.idgen_lease() RETURNS int RETURN 1`, 'with_portable_idgen');
+  assert.equal(await firstId(db.config), '#####1#####0cls');
+  const owner = await db.value('SELECT idgen_catalog.owner()');
+  await db.rows(`ALTER FUNCTION other.idgen_lease OWNER TO ${owner}`);
   await assert.rejects(firstId(db.config), { code: '42725' });
-  await db.rows('CREATE ROLE guest; ALTER FUNCTION theirs.idgen_lease OWNER TO guest');
-  assert.equal(await firstId(db.config), '#####7#####0cls');
+  await db.rows('DROP FUNCTION other.idgen_lease; ALTER FUNCTION idgen_lease OWNER TO pg_monitor');
+  await assert.rejects(firstId(db.config), { code: '42704' });
 });

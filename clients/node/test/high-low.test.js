@@ -106,11 +106,14 @@ test('the next session is leased ahead of need, and given back unused', async ()
 test('a failed renewal shows only when the ids run out, and is tried again', async () => {
   const db = await makeDatabase();
   await park(db, COUNTERS - 2);
+  const owner = await db.value(
+    "SELECT proowner::regrole FROM pg_proc WHERE proname = 'idgen_lease'");
   await db.rows(`
     CREATE SEQUENCE one_lease MINVALUE 0 MAXVALUE 1 START 1;
     ALTER FUNCTION idgen_lease RENAME TO real_lease;
     CREATE FUNCTION idgen_lease(OUT session bigint, OUT next_counter bigint, OUT token uuid)
-      LANGUAGE sql AS $$ SELECT nextval('one_lease'); SELECT * FROM real_lease() $$`);
+      LANGUAGE sql AS $$ SELECT nextval('one_lease'); SELECT * FROM real_lease() $$;
+    ALTER FUNCTION idgen_lease OWNER TO ${owner}`);
   const ids = await HighLowAllocator.open(db.config);
   assert.deepEqual(draw(ids, 2, 'cls'), ['#####1zzzzzycls', '#####1zzzzzzcls']);
   assert.throws(() => ids.next('cls'), { code: '2200H' });
