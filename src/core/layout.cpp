@@ -81,13 +81,20 @@ class SpecParser {
     return word;
   }
 
+  static const std::string_view* find_setting(std::string_view name) {
+    return std::ranges::find_if(
+        kSettings, [name](std::string_view setting) { return ascii::is_word(name, setting); });
+  }
+
   // A time may hold spaces and a comma, so it ends before the next setting's name.
   std::string_view take_epoch() {
     skip(kSpace);
-    std::string_view text = rest_;
-    if (const std::size_t sign = rest_.find('='); sign != std::string_view::npos) {
-      text = ascii::trim(ascii::slice(rest_, 0, sign));
-      text = ascii::slice(text, 0, text.find_last_of(kSeparators) + 1);
+    const std::size_t sign = rest_.find('=');
+    std::string_view text = ascii::trim(ascii::slice(rest_, 0, sign));
+    const std::size_t last_word = text.find_last_of(kSeparators) + 1;
+    if (sign != std::string_view::npos ||
+        find_setting(ascii::slice(text, last_word)) != kSettings.end()) {
+      text = ascii::slice(text, 0, last_word);
     }
     text = ascii::slice(text, 0, text.find_last_not_of(kSeparators) + 1);
     rest_.remove_prefix(text.size());
@@ -96,8 +103,7 @@ class SpecParser {
 
   Problem read_setting() {
     const std::string_view name = take_word();
-    const auto* found = std::ranges::find_if(
-        kSettings, [name](std::string_view setting) { return ascii::is_word(name, setting); });
+    const auto* found = find_setting(name);
     if (found == kSettings.end()) return at(name, "an unknown setting");
     const auto setting = static_cast<Setting>(found - kSettings.begin());
     if (values_[setting]) return at(name, "a setting that is given twice");
