@@ -90,7 +90,8 @@ def links(page):
     return [((page.parent / path).resolve() if path else page, anchor) for path, anchor in targets]
 
 
-@every_page
+@pytest.mark.parametrize("page", [*PAGES, ROOT / "CONTRIBUTING.md", ROOT / "CHANGELOG.md"],
+                         ids=lambda page: page.name)
 def test_links_resolve(page):
     assert [(file, anchor) for file, anchor in links(page)
             if not file.exists() or anchor and anchor not in anchors(file)] == []
@@ -121,6 +122,7 @@ def test_every_function_for_users_is_in_the_manual(connection):
             SELECT FROM pg_depend user_of
             WHERE (user_of.refclassid, user_of.refobjid) = (d.classid, p.oid)
               AND user_of.classid <> 'pg_rewrite'::regclass)"""))
-    words = set(re.findall(r"\w+", " ".join(page.read_text() for page in PAGES)))
+    words = set(re.findall(r"\w+", " ".join(
+        page.read_text() for page in PAGES if page.name != "reference.md")))
     assert "idgen_next" in names
     assert names - words == set()

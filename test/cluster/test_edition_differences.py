@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 import pytest
 from psycopg import errors, sql
 
-from pages import ROOT
+import reference
+from pages import ROOT, section
 
 OUTCOMES = """
     CREATE FUNCTION outcome(expression text) RETURNS text LANGUAGE plpgsql AS $$
@@ -192,31 +193,21 @@ def test_numbers_are_read_back_alike(editions, column, literals):
     assert found > 50
 
 
-FUNCTIONS = """
-    SELECT proname, pg_get_function_arguments(oid), pg_get_function_result(oid), provolatile = 'i',
-           has_function_privilege('pg_monitor', oid, 'EXECUTE'), obj_description(oid) IS NOT NULL
-    FROM pg_proc p WHERE pronamespace = 'public'::regnamespace AND proname ~ '^idgen'
-    -- What a type, an operator or an index is built on is not called by name.
-    AND p.oid NOT IN (SELECT aggtransfn FROM pg_aggregate) AND NOT EXISTS (
-        SELECT FROM pg_depend WHERE refobjid = p.oid AND refclassid = p.tableoid
-           AND classid NOT IN ('pg_rewrite'::regclass, 'pg_proc'::regclass))
-    UNION ALL
-    SELECT relname, string_agg(attname || ' ' || atttypid::regtype, ', ' ORDER BY attnum),
-           'view', false,
-           has_table_privilege('pg_monitor', oid, 'SELECT'), obj_description(oid) IS NOT NULL
-    FROM pg_class JOIN pg_attribute ON attrelid = oid WHERE relname ~ '^idgen' AND relkind = 'v'
-    GROUP BY relname, oid"""
+@pytest.fixture(scope="module")
+def members(shared_cluster):
+    return reference.members(shared_cluster)
 
 
-def test_each_function_is_in_both_editions_or_listed_as_absent(editions):
-    absent = re.search(r"(?ms)^## What is absent$.*?^## ", (ROOT / "docs/editions.md").read_text())
-    listed = set(re.findall(r"`(idgen_\w+)`", absent[0]))
-    native, portable = (set(connection.rows(FUNCTIONS)) for connection in editions)
-    portable = {(name, arguments.replace("anycompatible", "timestamp with time zone"), *rest)
-                for name, arguments, *rest in portable}
+def test_each_function_is_in_both_editions_or_listed_as_absent(members):
+    native, portable = members
+    absent = section((ROOT / "docs/editions.md").read_text(), "What is absent")
     assert portable - native == set()
-    assert {name for name, *_ in native - portable} == {
-        name for name in listed if not name.endswith("_ops")}
+    assert {call.split("(")[0] for call, *_ in native - portable} == {
+        name for name in re.findall(r"`(idgen_\w+)`", absent) if not name.endswith("_ops")}
+
+
+def test_the_reference_is_current(members):
+    assert reference.PAGE.read_text() == reference.page(*members), "run scripts/reference"
 
 
 @pytest.mark.parametrize("first, second", [("native", "portable"), ("portable", "native")])
