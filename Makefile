@@ -11,6 +11,7 @@ DATA_built = idgen--$(EXTENSION_VERSION).sql
 # Earlier versions are installed from their frozen scripts.
 DATA = $(filter-out %/$(DATA_built),$(call in_tree,src/update/*.sql test/upgrade/idgen--*.sql))
 SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
+SCRIPTS_built = idgen-move
 
 REGRESS = $(basename $(notdir $(call in_tree,sql/*.sql)))
 REGRESS_OPTS = --load-extension=idgen --encoding=UTF8 --no-locale
@@ -50,6 +51,10 @@ COMPILER = $(CXX) $(CXXFLAGS)
 
 $(DATA_built): $(SQL_FRAGMENTS) src/api/install_order.txt
 	cat $(SQL_FRAGMENTS) > $@
+
+idgen-move: $(SQL_FRAGMENTS) $(wildcard $(addprefix $(ROOT)/,\
+		idgen.control src/move/*.py src/portable/* scripts/portable scripts/bundle-move*))
+	$(ROOT)/scripts/bundle-move $@
 
 # The long crash test, on throwaway servers.
 .PHONY: torture

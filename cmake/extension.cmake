@@ -7,6 +7,7 @@ function(read_pg_config variable option)
   set(${variable} "${value}" PARENT_SCOPE)
 endfunction()
 
+read_pg_config(pg_bindir --bindir)
 read_pg_config(pg_includedir --includedir)
 read_pg_config(pg_server_includedir --includedir-server)
 read_pg_config(pg_pkglibdir --pkglibdir)
@@ -40,11 +41,21 @@ add_custom_command(OUTPUT ${install_script}
   DEPENDS ${sql_fragments} ${install_order} VERBATIM)
 add_custom_target(idgen_install_script ALL DEPENDS ${install_script})
 
+set(move_program ${PROJECT_BINARY_DIR}/idgen-move)
+file(GLOB move_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/move/*.py
+     ${PROJECT_SOURCE_DIR}/src/portable/* ${PROJECT_SOURCE_DIR}/scripts/bundle-move*)
+add_custom_command(OUTPUT ${move_program}
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/bundle-move ${move_program}
+  DEPENDS ${move_sources} ${sql_fragments} ${PROJECT_SOURCE_DIR}/scripts/portable
+          ${PROJECT_SOURCE_DIR}/idgen.control VERBATIM)
+add_custom_target(idgen_move ALL DEPENDS ${move_program})
+
 # Earlier versions are installed from their frozen scripts.
 file(GLOB other_scripts CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/src/update/*.sql ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--*.sql)
 list(REMOVE_ITEM other_scripts ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--${extension_version}.sql)
 
 install(TARGETS idgen LIBRARY DESTINATION ${pg_pkglibdir} COMPONENT extension)
+install(PROGRAMS ${move_program} DESTINATION ${pg_bindir} COMPONENT extension)
 install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${install_script} ${other_scripts}
         DESTINATION ${pg_sharedir}/extension COMPONENT extension)
