@@ -122,11 +122,11 @@ def test_every_generator_goes_on_above_the_data(pair):
         connection.rollback()
 
 
-@pytest.mark.parametrize("edition, fixture", [("native", "journey"), ("portable", "from_cloud")])
-def test_to_the_same_edition(edition, fixture, request):
+@pytest.mark.parametrize("kind, fixture", [("native", "journey"), ("portable", "from_cloud")])
+def test_to_the_same_edition(kind, fixture, request):
     source = request.getfixturevalue(fixture)[0]
-    target = moved(source, "--edition", edition)
-    assert target.value("SELECT idgen_edition()") == edition
+    target = moved(source, "--edition", kind)
+    assert target.value("SELECT idgen_edition()") == kind
     assert contents(target) == contents(source)
     assert target.schema_dump() == source.schema_dump()
 
@@ -179,11 +179,11 @@ def test_text_is_not_taken_for_an_id(cluster):
     assert native.value("INSERT INTO receipt DEFAULT VALUES RETURNING no") == "2020-1"
 
 
-@pytest.mark.parametrize("edition", ["native", "portable"])
-def test_a_clock_that_is_ahead_comes_along(cluster, edition):
-    source = create(cluster, edition)
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_a_clock_that_is_ahead_comes_along(cluster, kind):
+    source = create(cluster, kind)
     ahead = "(extract(epoch FROM now()) * 1000)::bigint + 3600000"
-    source.execute(f"INSERT INTO idgen_catalog.clock VALUES ({ahead})" if edition == "native" else
+    source.execute(f"INSERT INTO idgen_catalog.clock VALUES ({ahead})" if kind == "native" else
                    f"SELECT setval('idgen_catalog.clock_' || n, ({ahead}) << 20)"
                    " FROM generate_series(0, 15) n")
     draw = "SELECT idgen_snowflake(), idgen_snowflake('sonyflake')"
@@ -192,9 +192,9 @@ def test_a_clock_that_is_ahead_comes_along(cluster, edition):
     assert after[0] > before[0] and after[1] > before[1]
 
 
-@pytest.mark.parametrize("edition", ["native", "portable"])
-def test_a_copy_stays_one_until_it_is_numbered(cluster, edition):
-    original = create(cluster, edition)
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_a_copy_stays_one_until_it_is_numbered(cluster, kind):
+    original = create(cluster, kind)
     original.execute("SELECT idgen_set_node(3)")
     drawn = original.value("SELECT idgen_next('cls')")
     target = create(cluster)
@@ -205,9 +205,9 @@ def test_a_copy_stays_one_until_it_is_numbered(cluster, edition):
     assert target.value("SELECT idgen_next('cls')") > drawn
 
 
-@pytest.mark.parametrize("edition", ["native", "portable"])
-def test_each_node_number_keeps_its_own_frontier(cluster, edition):
-    source = create(cluster, edition)
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_each_node_number_keeps_its_own_frontier(cluster, kind):
+    source = create(cluster, kind)
     source.execute(f"SELECT idgen_set_node(1), idgen_advance({2 * 36 ** 4 - 1}), idgen_lease()")
     source.execute("SELECT idgen_set_node(3)")
     target = moved(source)
