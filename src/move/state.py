@@ -109,7 +109,8 @@ def read_state(source: Session, idgen: Installation) -> State:
     is_native = idgen.edition == NATIVE
     here = "idgen_catalog.stamp()" if is_native else "idgen_catalog.here"
     # In each edition's own order, so that the last of each kind is the one that counts.
-    order = "CASE WHEN is_own THEN since END, n.ctid" if is_native else "node"
+    order = ("CASE WHEN is_own THEN since END, n.ctid" if is_native
+             else "node = idgen_catalog.reading_node()")
     numbers = source.rows(f"""
         SELECT node, is_own FROM idgen_catalog.node n, {here} h,
                LATERAL (SELECT (n.system_id, n.database) = (h.system_id, h.database)) mine (is_own)
@@ -161,6 +162,10 @@ def _statements(state: State, is_native: bool) -> list[str]:
         for node, session in state.frontiers.items() if node not in (_STANDALONE, state.node)]
     if state.node is not None:
         statements += [f"SELECT idgen_set_node({state.node})", *_advance(state, state.node)]
+    elif state.other_nodes and not is_native:
+        # A portable copy still has its original's sessions, which tell whose copy it is.
+        statements += [f"SELECT idgen_set_node({state.other_nodes[-1]})",
+                       "DELETE FROM idgen_catalog.node"]
 
     holder = "" if is_native else ", pg_current_xact_id()"
     statements += [
