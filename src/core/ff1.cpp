@@ -69,6 +69,7 @@ std::optional<Ff1Halves> Ff1::apply(Ff1Direction direction, const Ff1Domain& dom
   Block header;
   if (!absorb_header(domain, tweak, half_bytes + 1, header)) return std::nullopt;
   const auto header_words = std::bit_cast<Words>(header);
+  const bool is_power_of_two = std::has_single_bit(domain.radix);
 
   // Even rounds change the left half and odd ones the right.
   std::array halves{value.left, value.right};
@@ -92,10 +93,15 @@ std::optional<Ff1Halves> Ff1::apply(Ff1Direction direction, const Ff1Domain& dom
     if (!encrypt(block)) return std::nullopt;
 
     // The standard reads 8 bytes of the result for halves of up to 4, and 12 above that.
-    std::uint64_t offset = modulus.reduce(load_big_endian(block.data()));
-    if (half_bytes > 4) {
-      const __uint128_t wide = __uint128_t{offset} << 32 | load_big_endian(&block[8]) >> 32;
-      offset = static_cast<std::uint64_t>(wide % size);
+    std::uint64_t offset = 0;
+    if (is_power_of_two) {
+      offset = load_big_endian(&block[half_bytes > 4 ? 4 : 0]) & (size - 1);
+    } else {
+      offset = modulus.reduce(load_big_endian(block.data()));
+      if (half_bytes > 4) {
+        const __uint128_t wide = __uint128_t{offset} << 32 | load_big_endian(&block[8]) >> 32;
+        offset = static_cast<std::uint64_t>(wide % size);
+      }
     }
     const std::uint64_t sum = changing + (forward ? offset : size - offset);
     changing = other;

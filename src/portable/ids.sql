@@ -1,22 +1,21 @@
 -- The id as text, in its printed form only, so that text's order and equality are the id's.
 CREATE DOMAIN @extschema@.idgen AS text COLLATE "C" CONSTRAINT printed_form CHECK (
-  -- Fifteen characters of the alphabet, and no field of only fill.
   octet_length(VALUE) = 15 AND btrim(textsend(VALUE), '#0123456789abcdefghijklmnopqrstuvwxyz') = ''
-  AND VALUE NOT LIKE ALL ('{_____#%,___________#%,______________#}')
-  -- After a field's fill, no leading 0 and no more fill. A regular expression takes five times as long.
-  AND VALUE NOT LIKE ALL (CASE
-    WHEN VALUE LIKE '#####%' THEN '{}'::text[]
-    WHEN VALUE LIKE '####%' THEN '{____0%}'
-    WHEN VALUE LIKE '###%' THEN '{___0%,____#%}'
-    WHEN VALUE LIKE '##%' THEN '{__0%,___#%,____#%}'
-    ELSE '{0%,#0%,_#%,__#%,___#%,____#%}' END)
-  AND VALUE NOT LIKE ALL (CASE
-    WHEN VALUE LIKE '______#####%' THEN '{}'::text[]
-    WHEN VALUE LIKE '______####%' THEN '{__________0%}'
-    WHEN VALUE LIKE '______###%' THEN '{_________0%,__________#%}'
-    WHEN VALUE LIKE '______##%' THEN '{________0%,_________#%,__________#%}'
-    ELSE '{______0%,______#0%,_______#%,________#%,_________#%,__________#%}' END)
-  AND (VALUE LIKE '____________##_' OR VALUE NOT LIKE ALL ('{____________0__,____________#0_,_____________#_}')));
+  -- After each field's fill, no leading 0 and no more fill. A regular expression takes three times as long.
+  AND NOT CASE
+    WHEN VALUE LIKE '#####%' THEN VALUE LIKE '######%'
+    WHEN VALUE LIKE '####%' THEN VALUE LIKE '####0%' OR VALUE LIKE '_____#%'
+    WHEN VALUE LIKE '###%' THEN VALUE LIKE '###0%' OR VALUE LIKE '____%#_________%'
+    WHEN VALUE LIKE '##%' THEN VALUE LIKE '##0%' OR VALUE LIKE '___%#_________%'
+    ELSE VALUE LIKE '0%' OR VALUE LIKE '#0%' OR VALUE LIKE '_%#_________%' END
+  AND NOT CASE
+    WHEN VALUE NOT LIKE '______###%' THEN CASE
+      WHEN VALUE LIKE '______##%' THEN VALUE LIKE '______##0%' OR VALUE LIKE '_________%#___%'
+      ELSE VALUE LIKE '______0%' OR VALUE LIKE '______#0%' OR VALUE LIKE '_______%#___%' END
+    WHEN VALUE NOT LIKE '______####%' THEN VALUE LIKE '______###0%' OR VALUE LIKE '__________%#___%'
+    ELSE VALUE LIKE '______####0%' OR VALUE LIKE '___________#%' END
+  AND CASE WHEN VALUE NOT LIKE '_____________%#%' THEN VALUE NOT LIKE '%0__' AND VALUE NOT LIKE '%#0_'
+           ELSE VALUE LIKE '%##_' AND VALUE NOT LIKE '%#' END);
 COMMENT ON DOMAIN @extschema@.idgen IS 'a high-low id: session, counter and class';
 
 CREATE FUNCTION idgen_catalog.home() RETURNS regnamespace
