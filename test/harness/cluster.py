@@ -155,6 +155,8 @@ class Cluster:
         """A stopped cluster made from a base backup of this one."""
         copy = self._copies.enter_context(
             Cluster(self.bindir, fake_clock=bool(self._clock), edition=self.edition))
+        if self._clock:
+            copy.clock.is_lazy = self._clock.is_lazy
         address = {name: copy.settings[name] for name in _ADDRESS_SETTINGS}
         copy.settings = {**self.settings, **address, "synchronous_standby_names": "",
                          **(settings or {})}

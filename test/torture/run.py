@@ -92,6 +92,7 @@ def torture(bindir: Path, *, values: int, faults: int, seed: int, edition: Editi
     # The cluster goes first on the way out, which frees any client that waits on it.
     with ThreadPoolExecutor(len(duties)) as pool, \
             Cluster(bindir, SETTINGS, fake_clock=True, edition=edition) as first_primary:
+        first_primary.clock.is_lazy = True
         first_primary.clock.set_offset(CLOCK_OFFSET)
         first_primary.start()
         servers = Servers(first_primary, f"{seed} servers")

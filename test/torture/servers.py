@@ -64,6 +64,7 @@ class Servers:
     def _step_clock(self, direction: int) -> None:
         milliseconds = 86_400_000 ** self._random.random()
         self._primary.clock.shift(direction * timedelta(milliseconds=milliseconds))
+        time.sleep(1.1)  # until every process has seen it
 
     def cancel(self) -> None:
         self._signal_clients("pg_cancel_backend")

@@ -78,7 +78,7 @@ def _calls(call: str) -> str:
 HIGH_LOW = "idgen_next, idgen_lease"
 _COUNTER = "idgen_incr, idgen_segment"
 
-# Reading a faked clock is slow, so those that read one have smaller batches.
+# Reading a faked clock is slower, so those that read one have smaller batches.
 SOURCES = [
     Source(HIGH_LOW, _calls("idgen_next('cls')"), 30_000, to_bytes=(
         f"int8send(idgen_session(value) * {COUNTERS_PER_SESSION} + idgen_counter(value))")),
