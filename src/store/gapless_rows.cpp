@@ -197,6 +197,8 @@ void store_count(Oid table_oid, SeriesPeriod key, std::int64_t last) {
   // This transaction may have dropped the extension since.
   Relation table = try_relation_open(table_oid, RowExclusiveLock);
   if (table == nullptr) return;
+  // The row may come from the transaction's last statement.
+  CommandCounterIncrement();
   PushActiveSnapshot(GetTransactionSnapshot());
   // That snapshot takes no predicate locks.
   HeapTuple row = find_row(table, SnapshotSelf, key.series, key.period);
