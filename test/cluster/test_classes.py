@@ -40,11 +40,16 @@ def test_idgen_is_has_the_plan_and_the_estimate_of_right(connection):
 def test_a_text_column_references_a_key(connection, database):
     connection.execute(f"""CREATE TABLE item (id idgen PRIMARY KEY);
         INSERT INTO item VALUES ('{ID}');
-        CREATE TABLE legacy (item char(15) REFERENCES item ON DELETE CASCADE);
-        INSERT INTO legacy VALUES ('0000010000070C7')""")
-    with pytest.raises(errors.ForeignKeyViolation):
-        connection.execute("INSERT INTO legacy VALUES ('0000010000080c7')")
-    if database.cluster.version < 18:
+        CREATE TABLE legacy AS SELECT '0000010000070C7'::char(15) AS item""")
+    reference = "ALTER TABLE legacy ADD FOREIGN KEY (item) REFERENCES item ON DELETE CASCADE"
+    if database.cluster.version >= 18:
+        with pytest.raises(errors.InternalError_, match="not both collatable"):
+            connection.execute(reference)
+        connection.execute(f"ALTER TABLE legacy ALTER item TYPE idgen; {reference}")
+    else:
+        connection.execute(reference)
+        with pytest.raises(errors.ForeignKeyViolation):
+            connection.execute("INSERT INTO legacy VALUES ('0000010000080c7')")
         with pytest.raises(errors.InternalError_, match="collation 0"):
             connection.execute("DELETE FROM item")
         connection.execute(

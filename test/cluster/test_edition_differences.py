@@ -224,6 +224,8 @@ def test_each_edition_refuses_to_go_beside_the_other(make_database, first, secon
 def test_settings_and_collations_change_nothing(editions, setting):
     results = []
     for connection in editions:
+        if not connection.rows("SELECT FROM pg_collation WHERE collprovider = 'i'"):
+            pytest.skip("this server has no ICU")
         with connection.transaction(force_rollback=True):
             connection.execute(f"""
                 SET LOCAL {setting};
