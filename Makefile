@@ -38,11 +38,11 @@ PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 include $(PGXS)
 
-# The server may have been built with a compiler that is not on this machine.
+# The server may have been built with a compiler that is not on this machine, or a newer one.
 ifeq ($(shell command -v $(firstword $(CXX))),)
 CXX = c++
-override CXXFLAGS := $(filter-out -fexcess-precision=%,$(CXXFLAGS))
 endif
+override CXXFLAGS := $(filter-out -fexcess-precision=%,$(CXXFLAGS))
 COMPILER = $(CXX) $(CXXFLAGS)
 
 %.o: %.cpp

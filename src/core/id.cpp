@@ -46,6 +46,22 @@ Result<std::uint32_t> parse_field(std::string_view input, std::string_view field
   return value;
 }
 
+// The quick way, for a field as it is printed. Any other sets `seen` to kNoDigit.
+template <std::size_t Length>
+std::uint32_t read_printed_field(const char* field, std::uint8_t& seen) {
+  std::uint32_t value = 0;
+  bool in_fill = true;
+#pragma GCC unroll 6
+  for (std::size_t i = 0; i < Length; ++i) {
+    in_fill = in_fill && i + 1 < Length && field[i] == kFill;
+    if (in_fill) continue;
+    const std::uint8_t digit = digit_value(field[i]);
+    seen |= digit;
+    value = value * 36 + digit;
+  }
+  return value;
+}
+
 // A stray character explains a wrong length better than the length does.
 Problem length_problem(std::string_view input, std::string_view text, std::size_t limit,
                        const char* cause) {
@@ -66,7 +82,7 @@ constexpr auto kPairs = [] {
 }();
 
 template <std::size_t Length>
-void print_field(std::uint32_t value, char* field, Fill fill) {
+[[gnu::always_inline]] inline void print_field(std::uint32_t value, char* field, Fill fill) {
 #pragma GCC unroll 3
   for (std::size_t end = Length; end >= 2; end -= 2) {
     std::memcpy(field + end - 2, kPairs[value % kPairCount].data(), 2);
@@ -77,9 +93,7 @@ void print_field(std::uint32_t value, char* field, Fill fill) {
   for (std::size_t i = 0; i + 1 < Length && field[i] == '0'; ++i) field[i] = kFill;
 }
 
-}  // namespace
-
-Result<Id> parse_id(std::string_view text) {
+[[gnu::noinline]] Result<Id> parse_any_spelling(std::string_view text) {
   const std::string_view id = ascii::trim(text);
   if (id.size() != kIdLength) {
     return length_problem(text, id, kIdLength,
@@ -93,6 +107,19 @@ Result<Id> parse_id(std::string_view text) {
   const auto number = parse_field(text, ascii::slice(id, 2 * kNumberLength));
   if (!number) return number.problem();
   return Id::from_parts(*session, *counter, static_cast<ClassNumber>(*number));
+}
+
+}  // namespace
+
+Result<Id> parse_id(std::string_view text) {
+  if (text.size() == kIdLength) {
+    std::uint8_t seen = 0;
+    const std::uint32_t session = read_printed_field<kNumberLength>(text.data(), seen);
+    const std::uint32_t counter = read_printed_field<kNumberLength>(&text[kNumberLength], seen);
+    const std::uint32_t number = read_printed_field<kClassLength>(&text[2 * kNumberLength], seen);
+    if (seen != kNoDigit) return Id::from_parts(session, counter, static_cast<ClassNumber>(number));
+  }
+  return parse_any_spelling(text);
 }
 
 Result<ClassNumber> parse_class(std::string_view text) {

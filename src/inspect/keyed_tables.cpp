@@ -25,7 +25,7 @@ namespace {
 
 // Any table may be dropped while this runs, so a missing row is never an error.
 
-Node* tree_in(int cache, Oid key, AttrNumber column) {
+Node* tree_in(SysCacheIdentifier cache, Oid key, AttrNumber column) {
   HeapTuple row = SearchSysCache1(cache, ObjectIdGetDatum(key));
   if (row == nullptr) return nullptr;
   bool is_null = false;

@@ -1,6 +1,7 @@
 #include "inspect/own_call.hpp"
 
 extern "C" {
+#include "access/htup_details.h"
 #include "catalog/dependency.h"
 #include "catalog/pg_proc.h"
 #include "optimizer/optimizer.h"

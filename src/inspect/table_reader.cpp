@@ -99,7 +99,7 @@ class Scan {
   }
 
   void read_all(TupleTableSlot* row, RowVisitor visit) const {
-    TableScanDesc scan = table_beginscan(table_, GetActiveSnapshot(), 0, nullptr);
+    TableScanDesc scan = begin_table_scan(table_, GetActiveSnapshot());
     while (table_scan_getnextslot(scan, ForwardScanDirection, row)) {
       CHECK_FOR_INTERRUPTS();
       if (visit(row).which == Wanted::kNone && !range_) break;

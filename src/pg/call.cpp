@@ -3,6 +3,7 @@
 extern "C" {
 #include "access/detoast.h"
 #include "access/htup_details.h"
+#include "access/parallel.h"
 #include "mb/pg_wchar.h"
 #include "tcop/utility.h"
 }
@@ -21,9 +22,14 @@ TupleDesc result_columns(FunctionCallInfo fcinfo) {
 }  // namespace
 
 void require_writable(const char* caller) {
+  require_writable_leader(caller);
+  PreventCommandIfParallelMode(caller);
+}
+
+void require_writable_leader(const char* caller) {
   PreventCommandIfReadOnly(caller);
   PreventCommandDuringRecovery(caller);
-  PreventCommandIfParallelMode(caller);
+  if (IsParallelWorker()) PreventCommandIfParallelMode(caller);
 }
 
 void report_null(const char* what) {
@@ -84,9 +90,21 @@ bool is_literal_argument(FunctionCallInfo fcinfo, int index) {
 }
 
 Datum record_datum(FunctionCallInfo fcinfo, std::span<const Datum> values) {
+  return record_datum(result_columns(fcinfo), values);
+}
+
+TupleDesc lasting_result_columns(FunctionCallInfo fcinfo) {
+  TupleDesc columns = result_columns(fcinfo);
+  MemoryContext caller = MemoryContextSwitchTo(TopMemoryContext);
+  columns = CreateTupleDescCopy(columns);
+  MemoryContextSwitchTo(caller);
+  return columns;
+}
+
+Datum record_datum(TupleDesc columns, std::span<const Datum> values) {
   std::array<bool, 8> nulls{};
   return HeapTupleGetDatum(
-      heap_form_tuple(result_columns(fcinfo), const_cast<Datum*>(values.data()), nulls.data()));
+      heap_form_tuple(columns, const_cast<Datum*>(values.data()), nulls.data()));
 }
 
 RowSet::RowSet(FunctionCallInfo fcinfo)

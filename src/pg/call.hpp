@@ -21,6 +21,10 @@ namespace idgen {
 // Refuses a standby, a read-only transaction and a parallel query, as nextval does.
 void require_writable(const char* caller);
 
+// The same, but admits a parallel query's leader. Its workers share its heavyweight locks, so a
+// mark's lock would not keep them apart.
+void require_writable_leader(const char* caller);
+
 [[noreturn]] void report_null(const char* what);
 
 // For functions that are not STRICT, where a NULL must be an error rather than a NULL id.
@@ -29,12 +33,14 @@ inline Datum required_argument(FunctionCallInfo fcinfo, int index, const char* w
   return PG_GETARG_DATUM(index);
 }
 
+inline bool is_toasted(Datum value) {
+  return VARATT_IS_EXTERNAL(DatumGetPointer(value)) || VARATT_IS_COMPRESSED(DatumGetPointer(value));
+}
+
 // For text and bytea.
 inline std::string_view view_of(Datum value) {
   auto* bytes = reinterpret_cast<varlena*>(DatumGetPointer(value));
-  if (unlikely(VARATT_IS_EXTERNAL(bytes) || VARATT_IS_COMPRESSED(bytes))) {
-    bytes = pg_detoast_datum_packed(bytes);
-  }
+  if (unlikely(is_toasted(value))) bytes = pg_detoast_datum_packed(bytes);
   return {VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes)};
 }
 
@@ -80,42 +86,12 @@ const TriggerData& trigger_data(FunctionCallInfo fcinfo);
 
 bool is_literal_argument(FunctionCallInfo fcinfo, int index);
 
-// What `parse` made of a call site's text argument, kept until the argument changes.
-template <class Value>
-class Parsed {
- public:
-  template <class Parse>
-  Value& get(FunctionCallInfo fcinfo, int index, const char* what, const Parse& parse) {
-    if (unlikely(!literal_)) refresh(fcinfo, index, what, parse);
-    return value_;
-  }
-
- private:
-  template <class Parse>
-  pg_noinline void refresh(FunctionCallInfo fcinfo, int index, const char* what,
-                           const Parse& parse) {
-    if constexpr (requires { Value::kMaxLength; }) {
-      require_length(what, length_in_bytes(required_argument(fcinfo, index, what)),
-                     Value::kMaxLength);
-    }
-    const std::string_view text = text_argument(fcinfo, index, what);
-    if (valid_ && text == std::string_view(text_.data(), length_)) return;
-    valid_ = false;
-    value_ = parse(text);
-    length_ = text.copy(text_.data(), text_.size());
-    valid_ = length_ == text.size();
-    literal_ = is_literal_argument(fcinfo, index);
-  }
-
-  bool literal_ = false;
-  bool valid_ = false;
-  Value value_{};
-  std::size_t length_ = 0;
-  std::array<char, 256> text_;
-};
-
 // The result of a function with OUT parameters.
 Datum record_datum(FunctionCallInfo fcinfo, std::span<const Datum> values);
+
+// The same for a function that is called often: looking its columns up is most of the work.
+TupleDesc lasting_result_columns(FunctionCallInfo fcinfo);
+Datum record_datum(TupleDesc columns, std::span<const Datum> values);
 
 // The result of a set-returning function, which then returns 0.
 class RowSet {

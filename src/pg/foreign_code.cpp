@@ -48,7 +48,7 @@ bool has_foreign_json_cast(Oid type, Oid role) {
   return any_type_within(type, [role](Oid part) {
     const Oid function = GetSysCacheOid2(CASTSOURCETARGET, Anum_pg_cast_castfunc,
                                          ObjectIdGetDatum(part), ObjectIdGetDatum(JSONOID));
-    const auto is_foreign = [role](int cache, AttrNumber owner, Oid object) {
+    const auto is_foreign = [role](SysCacheIdentifier cache, AttrNumber owner, Oid object) {
       return !has_privs_of_role(GetSysCacheOid1(cache, owner, ObjectIdGetDatum(object)), role);
     };
     return function != InvalidOid && (is_foreign(TYPEOID, Anum_pg_type_typowner, part) ||

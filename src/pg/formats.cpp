@@ -74,6 +74,11 @@ const pg_tz* read_zone(std::string_view name) {
   return zone;
 }
 
+ZonedFormat read_format_arguments(FunctionCallInfo fcinfo, int index) {
+  return {read_format(text_argument(fcinfo, index, "format", SerialFormat::kMaxLength)),
+          read_zone(text_argument(fcinfo, index + 1, "zone"))};
+}
+
 std::int64_t unix_ms_of(TimestampTz at) {
   if (TIMESTAMP_NOT_FINITE(at)) {
     ereport(ERROR, errcode(ERRCODE_DATETIME_VALUE_OUT_OF_RANGE), errmsg("time must be finite"));

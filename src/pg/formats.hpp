@@ -16,6 +16,14 @@ SerialFormat read_format(std::string_view text);
 const pg_tz* read_zone(std::string_view name);
 Layout read_layout(std::string_view text);
 
+struct ZonedFormat {
+  SerialFormat format;
+  const pg_tz* zone;
+};
+
+// The zone is the next argument.
+ZonedFormat read_format_arguments(FunctionCallInfo fcinfo, int index);
+
 // Its name if it has one, or else its spec.
 const char* layout_name(const Layout& layout);
 

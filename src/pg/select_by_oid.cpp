@@ -75,7 +75,7 @@ void select_by_oid(Relation table, std::span<const AttrNumber> columns,
   if (security == RowSecurity::kApplied) query = linitial_node(Query, QueryRewrite(query));
 
   constexpr const char* kLabel = "/* idgen reads a table */";
-  PlannedStmt* plan = pg_plan_query(query, kLabel, CURSOR_OPT_NO_SCROLL, nullptr);
+  PlannedStmt* plan = plan_query(query, kLabel, CURSOR_OPT_NO_SCROLL);
   Portal cursor = CreateNewPortal();
   PortalDefineQuery(cursor, nullptr, kLabel, CMDTAG_SELECT, lappend(NIL, plan), nullptr);
   PortalStart(cursor, nullptr, 0, GetActiveSnapshot());

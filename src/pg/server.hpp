@@ -24,6 +24,12 @@
 extern "C" {
 #include "postgres.h"
 
+// A version that happened to compile could still break the promise: idgen reads buffers and the
+// state of replication directly.
+#if PG_VERSION_NUM < 140000 || PG_VERSION_NUM >= 200000
+#error "this release of idgen supports PostgreSQL 14 to 19"
+#endif
+
 // Empty before 16, where -fvisibility=hidden would hide the entry points.
 #undef PGDLLEXPORT
 #define PGDLLEXPORT __attribute__((visibility("default")))
@@ -41,9 +47,6 @@ extern "C" {
 #endif
 }
 
-#if PG_VERSION_NUM < 140000
-#error "idgen needs PostgreSQL 14 or later"
-#endif
 static_assert(sizeof(Datum) == 8 && std::atomic<std::uint64_t>::is_always_lock_free,
               "idgen needs a 64-bit platform");
 

@@ -2,11 +2,13 @@
 #include "pg/server.hpp"
 
 extern "C" {
+#include "access/heapam.h"
 #include "access/htup_details.h"
 #include "access/table.h"
 #include "catalog/pg_extension.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
+#include "tcop/tcopprot.h"
 #include "utils/fmgroids.h"
 #include "utils/tuplestore.h"
 }
@@ -29,6 +31,24 @@ std::optional<Datum> column_in([[maybe_unused]] Relation table, TupleTableSlot* 
   }
 #endif
   return is_null ? std::nullopt : std::optional(value);
+}
+
+TM_Result delete_heap_tuple(Relation table, ItemPointerData row, bool wait) {
+  TM_FailureData failure;
+  const CommandId command = GetCurrentCommandId(true);
+#if PG_VERSION_NUM >= 190000
+  return heap_delete(table, &row, command, 0, InvalidSnapshot, wait, &failure);
+#else
+  return heap_delete(table, &row, command, InvalidSnapshot, wait, &failure, false);
+#endif
+}
+
+PlannedStmt* plan_query(Query* query, const char* text, int cursor_options) {
+#if PG_VERSION_NUM >= 190000
+  return pg_plan_query(query, text, cursor_options, nullptr, nullptr);
+#else
+  return pg_plan_query(query, text, cursor_options, nullptr);
+#endif
 }
 
 #if PG_VERSION_NUM < 160000

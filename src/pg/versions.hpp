@@ -1,11 +1,13 @@
-// Everything that differs from PostgreSQL 14 to 18. Included by pg/server.hpp.
+// Everything that differs from PostgreSQL 14 to 19. Included by pg/server.hpp.
 #pragma once
 
 extern "C" {
 #include "access/genam.h"
+#include "access/tableam.h"
 #include "commands/extension.h"
 #include "parser/parse_node.h"
 #include "utils/sortsupport.h"
+#include "utils/syscache.h"
 #include "utils/tuplesort.h"
 }
 
@@ -30,6 +32,10 @@ inline LocalTransactionId current_local_transaction() {
 #endif
 }
 
+// A buffer's state has 64 bits from 19.
+inline uint32 read_atomic(pg_atomic_uint32* word) { return pg_atomic_read_u32(word); }
+inline uint64 read_atomic(pg_atomic_uint64* word) { return pg_atomic_read_u64(word); }
+
 // Not during recovery.
 inline TimeLineID current_timeline() {
 #if PG_VERSION_NUM >= 150000
@@ -48,12 +54,26 @@ inline bool rewritten_in_this_transaction(Relation relation) {
 }
 
 inline IndexScanDesc begin_index_scan(Relation table, Relation index, Snapshot snapshot, int keys) {
-#if PG_VERSION_NUM >= 180000
+#if PG_VERSION_NUM >= 190000
+  return index_beginscan(table, index, snapshot, nullptr, keys, 0, SO_NONE);
+#elif PG_VERSION_NUM >= 180000
   return index_beginscan(table, index, snapshot, nullptr, keys, 0);
 #else
   return index_beginscan(table, index, snapshot, keys, 0);
 #endif
 }
+
+inline TableScanDesc begin_table_scan(Relation table, Snapshot snapshot) {
+#if PG_VERSION_NUM >= 190000
+  return table_beginscan(table, snapshot, 0, nullptr, SO_NONE);
+#else
+  return table_beginscan(table, snapshot, 0, nullptr);
+#endif
+}
+
+TM_Result delete_heap_tuple(Relation table, ItemPointerData row, bool wait);
+
+PlannedStmt* plan_query(Query* query, const char* text, int cursor_options);
 
 inline Oid primary_key_of(Relation table) {
 #if PG_VERSION_NUM >= 180000

@@ -1,7 +1,6 @@
 #include "store/catalog.hpp"
 
 extern "C" {
-#include "access/heapam.h"
 #include "access/xact.h"
 #include "catalog/dependency.h"
 #include "catalog/indexing.h"
@@ -82,9 +81,7 @@ void insert_row(Relation table, std::span<const Datum> values) {
 }
 
 bool delete_row(Relation table, ItemPointerData row, bool wait) {
-  TM_FailureData failure;
-  const bool deleted = heap_delete(table, &row, GetCurrentCommandId(true), InvalidSnapshot, wait,
-                                   &failure, false) == TM_Ok;
+  const bool deleted = delete_heap_tuple(table, row, wait) == TM_Ok;
   CommandCounterIncrement();
   return deleted;
 }

@@ -16,8 +16,6 @@ bool change_pending = false;
 
 void on_relation_change(Datum /*argument*/, Oid /*relation*/) { ++invalidations_seen; }
 
-void on_role_change(Datum /*argument*/, int /*cache*/, uint32 /*hash*/) { ++invalidations_seen; }
-
 void on_transaction_event(XactEvent event, void* /*argument*/) {
   if (event == XACT_EVENT_COMMIT && change_pending) shared().catalog_commits.fetch_add(1);
   if (event == XACT_EVENT_COMMIT || event == XACT_EVENT_ABORT || event == XACT_EVENT_PREPARE) {
@@ -36,8 +34,9 @@ void announce_change(Relation table) {
 void watch_catalog() {
   CacheRegisterRelcacheCallback(on_relation_change, 0);
   // A database's owner is a member of pg_database_owner.
-  for (const int cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID}) {
-    CacheRegisterSyscacheCallback(cache, on_role_change, 0);
+  for (const auto cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID}) {
+    CacheRegisterSyscacheCallback(
+        cache, [](Datum, auto /*cache*/, uint32) { ++invalidations_seen; }, 0);
   }
   RegisterXactCallback(on_transaction_event, nullptr);
 }

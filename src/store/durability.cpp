@@ -12,6 +12,7 @@ extern "C" {
 #include "replication/walsender_private.h"
 #include "storage/bufmgr.h"
 #include "storage/latch.h"
+#include "utils/wait_event.h"
 }
 
 #ifndef SYNC_STANDBY_INIT
@@ -21,14 +22,18 @@ extern "C" {
 namespace idgen {
 namespace {
 
-std::span<char> data_on(Page page, OffsetNumber item) {
+HeapTupleHeader tuple_on(Page page, OffsetNumber item) {
   if (item > PageGetMaxOffsetNumber(page) || !ItemIdIsNormal(PageGetItemId(page, item))) {
     ereport(ERROR, errcode(ERRCODE_DATA_CORRUPTED), errmsg("a generator's stored row is missing"));
   }
-  ItemId line = PageGetItemId(page, item);
-  char* tuple = PageGetItem(page, line);
-  const std::size_t header = reinterpret_cast<HeapTupleHeader>(tuple)->t_hoff;
-  return {tuple + header, ItemIdGetLength(line) - header};
+  return reinterpret_cast<HeapTupleHeader>(PageGetItem(page, PageGetItemId(page, item)));
+}
+
+std::span<char> data_on(Page page, OffsetNumber item) {
+  HeapTupleHeader tuple = tuple_on(page, item);
+  const std::size_t header = tuple->t_hoff;
+  return {reinterpret_cast<char*>(tuple) + header,
+          ItemIdGetLength(PageGetItemId(page, item)) - header};
 }
 
 // SyncRepWaitForLSN would not do: when cancelled, it returns as if the standby had answered.
@@ -37,7 +42,7 @@ bool standby_is_behind(XLogRecPtr lsn) {
   const int mode = synchronous_commit == SYNCHRONOUS_COMMIT_REMOTE_WRITE ? SYNC_REP_WAIT_WRITE
                                                                          : SYNC_REP_WAIT_FLUSH;
   LWLockAcquire(SyncRepLock, LW_SHARED);
-  const bits8 status = WalSndCtl->sync_standbys_status;
+  const uint8 status = WalSndCtl->sync_standbys_status;
   const XLogRecPtr confirmed = WalSndCtl->lsn[mode];
   LWLockRelease(SyncRepLock);
 
@@ -71,6 +76,13 @@ XLogRecPtr overwrite_in_place(Relation relation, Buffer buffer, OffsetNumber ite
   if (target.size() < length) elog(ERROR, "a generator's stored row is too short");
   std::memcpy(target.data(), data, length);
   return GenericXLogFinish(change);
+}
+
+void freeze_in_place(Relation relation, Buffer buffer, OffsetNumber item) {
+  GenericXLogState* change = GenericXLogStart(relation);
+  Page page = GenericXLogRegisterBuffer(change, buffer, GENERIC_XLOG_FULL_IMAGE);
+  tuple_on(page, item)->t_infomask |= HEAP_XMIN_FROZEN;
+  GenericXLogFinish(change);
 }
 
 bool await_durable(XLogRecPtr lsn) {

@@ -18,6 +18,9 @@ std::span<const char> tuple_data(Buffer buffer, OffsetNumber item);
 XLogRecPtr overwrite_in_place(Relation relation, Buffer buffer, OffsetNumber item, const void* data,
                               std::size_t length);
 
+// Makes a tuple of this transaction's visible to all, also after a rollback. Locked as above.
+void freeze_in_place(Relation relation, Buffer buffer, OffsetNumber item);
+
 // Returns once `lsn` is on disk and, if the caller's synchronous_commit asks for it, on the
 // synchronous standbys. A cancel raises its error. True if there was something to wait for.
 bool await_durable(XLogRecPtr lsn);

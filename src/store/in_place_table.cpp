@@ -72,10 +72,15 @@ void InPlaceTable::scan(FunctionRef<void(const void* row, RowPlace place)> visit
   table_endscan(scan);
 }
 
-XLogRecPtr InPlaceTable::overwrite(const RowPlace& place, const void* row) const {
+Buffer InPlaceTable::lock_page_of(const RowPlace& place) const {
   Assert(access_ == Access::kMove);
   const Buffer buffer = ReadBuffer(table_, ItemPointerGetBlockNumber(&place.item));
   LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
+  return buffer;
+}
+
+XLogRecPtr InPlaceTable::overwrite(const RowPlace& place, const void* row) const {
+  const Buffer buffer = lock_page_of(place);
   const XLogRecPtr lsn =
       overwrite_in_place(table_, buffer, ItemPointerGetOffsetNumber(&place.item), row, row_length_);
   UnlockReleaseBuffer(buffer);
@@ -105,6 +110,12 @@ void InPlaceTable::insert(const void* row) {
 }
 
 RowPlace InPlaceTable::insert_permanently(const void* row) {
+  if (IsInParallelMode()) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_TRANSACTION_STATE),
+            errmsg("cannot add a mark to table \"idgen_catalog.%s\" during a parallel operation",
+                   RelationGetRelationName(table_)),
+            errhint("Call the generator once in a statement of its own."));
+  }
   HeapTuple tuple = tuple_of(row);
   heap_insert(table_, tuple, GetCurrentCommandId(true), HEAP_INSERT_FROZEN, nullptr);
   CommandCounterIncrement();
@@ -112,7 +123,15 @@ RowPlace InPlaceTable::insert_permanently(const void* row) {
   return {tuple->t_self, FrozenTransactionId, true};
 }
 
+void InPlaceTable::make_permanent(RowPlace& place) {
+  const Buffer buffer = lock_page_of(place);
+  freeze_in_place(table_, buffer, ItemPointerGetOffsetNumber(&place.item));
+  UnlockReleaseBuffer(buffer);
+  place = {place.item, FrozenTransactionId, true};
+}
+
 void InPlaceTable::remove(RowPlace& place) {
+  if (IsInParallelMode()) return;
   if (!place.removed) delete_row(table_, place.item, false);
   place.removed = true;
   keep_table_lock_ = true;

@@ -27,7 +27,8 @@ class InPlaceTable {
 
   Oid oid() const { return RelationGetRelid(table_); }
 
-  // In the caller's transaction. Leaves a row that someone else is deleting.
+  // In the caller's transaction. Leaves a row that someone else is deleting, and in a parallel
+  // query, which cannot delete, any row.
   void remove(RowPlace& place);
 
   void release();
@@ -51,8 +52,12 @@ class InPlaceTable {
   // Visible at once, and no rollback removes it. For a table with no index.
   RowPlace insert_permanently(const void* row);
 
+  // The same for a row that this transaction has inserted. It works in a parallel query too.
+  void make_permanent(RowPlace& place);
+
  private:
   HeapTuple tuple_of(const void* row) const;
+  Buffer lock_page_of(const RowPlace& place) const;
 
   Relation table_;
   Access access_;

@@ -72,18 +72,25 @@ class MarkTable : public InPlaceTable {
   }
 
  private:
-  // The oldest committed row, which every snapshot sees, or else a new one.
+  // The oldest committed row, which every snapshot sees, or else one that is made so.
   template <class Belongs>
   Entry& lasting_entry(const Row& mark, const Belongs& belongs) {
     Entry* oldest = nullptr;
+    Entry* uncommitted = nullptr;
     for (Entry& entry : entries_) {
-      if (belongs(entry.row) && entry.row.is_live() && entry.place.committed &&
-          (oldest == nullptr ||
-           TransactionIdPrecedes(entry.place.inserted_by, oldest->place.inserted_by))) {
+      if (!belongs(entry.row) || !entry.row.is_live()) continue;
+      if (!entry.place.committed) {
+        uncommitted = &entry;
+      } else if (oldest == nullptr ||
+                 TransactionIdPrecedes(entry.place.inserted_by, oldest->place.inserted_by)) {
         oldest = &entry;
       }
     }
     if (oldest != nullptr) return *oldest;
+    if (uncommitted != nullptr) {
+      make_permanent(uncommitted->place);
+      return *uncommitted;
+    }
     entries_.push_back({mark, insert_permanently(&mark)});
     return *(entries_.end() - 1);
   }

@@ -31,7 +31,7 @@ struct BufferFrame {
   using Tag = BufferTag;
   using Lsn = PageXLogRecPtr;
 
-  bool is_valid() const { return (pg_atomic_read_u32(&header->state) & BM_VALID) != 0; }
+  bool is_valid() const { return (read_atomic(&header->state) & BM_VALID) != 0; }
   const Tag& tag() const { return header->tag; }
   const Lsn& lsn() const { return page->pd_lsn; }
 

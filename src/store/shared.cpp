@@ -22,7 +22,11 @@ constexpr const char* kName = "idgen";
 void initialize(void* address) {
   auto* memory = new (address) Shared;
   memory->memory_id = random_word();
+#if PG_VERSION_NUM >= 190000
+  memory->lock_tranche = LWLockNewTrancheId(kName);
+#else
   memory->lock_tranche = LWLockNewTrancheId();
+#endif
   for (const SlotKind kind : {SlotKind::kSession, SlotKind::kSnowflake, SlotKind::kSequence}) {
     for (SlotSet& set : memory->sets_for(kind)) LWLockInitialize(&set.lock, memory->lock_tranche);
   }
@@ -32,7 +36,12 @@ void initialize(void* address) {
 
 void* map_segment() {
   bool found = false;
+#if PG_VERSION_NUM >= 190000
+  return GetNamedDSMSegment(
+      kName, sizeof(Shared), [](void* address, void*) { initialize(address); }, &found, nullptr);
+#else
   return GetNamedDSMSegment(kName, sizeof(Shared), initialize, &found);
+#endif
 }
 
 #else
@@ -88,7 +97,9 @@ void make_anchor_at_startup() {
 
 Shared& attach_shared_memory() {
   auto* memory = static_cast<Shared*>(map_segment());
+#if PG_VERSION_NUM < 190000
   LWLockRegisterTranche(memory->lock_tranche, kName);
+#endif
   attached_memory = memory;
   return *memory;
 }

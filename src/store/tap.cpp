@@ -27,7 +27,7 @@ void reserve(Mark& mark, SlotView& view, Span wanted) {
 std::uint64_t Tap::prepare(const char* caller, NodeNeed need) {
   version_ = 0;
   CHECK_FOR_INTERRUPTS();
-  require_writable(caller);
+  require_writable_leader(caller);
   const std::uint64_t version = catalog_version();
   node_ = require_node(caller, need);
   return version;

@@ -183,12 +183,12 @@ SELECT 'error', format('%s.%I', r.tbl::regclass, r.attname),
  WHERE own >= 0 AND theirs >= 0 AND own <> theirs
 UNION ALL
 SELECT 'warning', format('%s.%I', r.tbl::regclass, r.attname),
-       'the string column references an idgen key, whose rows PostgreSQL before 18 then cannot delete',
+       'the string column references an idgen key, whose rows PostgreSQL then cannot delete',
        format('ALTER TABLE %s ALTER COLUMN %I TYPE %s;', r.tbl::regclass, r.attname, kb.base::regtype)
   FROM reference r
   JOIN pg_attribute k ON (k.attrelid, k.attnum) = (r.key_tbl, r.key_col)
   JOIN base_type kb ON kb.oid = k.atttypid
- WHERE r.attcollation <> 0 AND current_setting('server_version_num')::integer < 180000
+ WHERE r.attcollation <> 0
 UNION ALL
 SELECT DISTINCT 'error', format('%s.%I', r.tbl::regclass, r.attname),
        'the column is too narrow for the snowflakes that it references',
@@ -493,6 +493,12 @@ ALTER FUNCTION @extschema@.idgen_gapless(text, text, text, timestamptz)
   SECURITY INVOKER RESET ALL SUPPORT idgen_catalog.gapless_support;
 ALTER FUNCTION @extschema@.idgen_gapless_set(text, bigint, text, text, timestamptz)
   SECURITY INVOKER RESET ALL SUPPORT idgen_catalog.gapless_support;
+
+ALTER FUNCTION @extschema@.idgen_next(text) PARALLEL RESTRICTED;
+ALTER FUNCTION @extschema@.idgen_incr(regclass) PARALLEL RESTRICTED;
+ALTER FUNCTION @extschema@.idgen_segment(regclass, bigint) PARALLEL RESTRICTED;
+ALTER FUNCTION @extschema@.idgen_serial(regclass, text, text) PARALLEL RESTRICTED;
+ALTER FUNCTION @extschema@.idgen_snowflake(text) PARALLEL RESTRICTED;
 
 CREATE OR REPLACE VIEW @extschema@.idgen_gapless_series AS
   SELECT series, s.period_length, nullif(c.period, 0) AS period,

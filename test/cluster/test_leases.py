@@ -154,3 +154,16 @@ def test_sessions_taken_under_a_rolled_back_number_are_not_leased_again(connecti
     assert connection.value(lease) == 1
     connection.execute("ROLLBACK")
     assert connection.value(lease) == 2
+
+
+def test_repacking_concurrently_loses_no_mark_and_no_claim(make_cluster):
+    database = make_cluster({"wal_level": "logical"}).create_database()
+    if database.cluster.version < 19:
+        pytest.skip("REPACK begins in PostgreSQL 19")
+    for table in ("session", "clock", "layout_clock"):
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="cannot"):
+            database.execute(f"REPACK (CONCURRENTLY) idgen_catalog.{table}")
+    # A claim made meanwhile would be lost, so the copies must not be claimed at all.
+    database.execute("SELECT idgen_release(token, 7) FROM idgen_lease()")
+    database.execute("REPACK (CONCURRENTLY) idgen_catalog.parked")
+    assert database.rows("SELECT session, next_counter FROM idgen_lease()") == [(2, 0)]

@@ -155,3 +155,22 @@ def test_cut_over_to_a_subscriber(make_cluster, number):
         FROM added a, top""", (leased + 1,)) == [(True, True, True, True, "201", True)]
     mask = "SELECT idgen_mask_bigint(1, 'k')"
     assert new.value(mask) == old.value(mask)
+
+
+def test_refreshing_sequences_moves_a_counter_to_the_publishers_mark(make_cluster):
+    old, new = (make_cluster(LOGICAL).create_database() for _ in range(2))
+    if old.cluster.version < 19:
+        pytest.skip("sequences are replicated from PostgreSQL 19")
+    for database in (old, new):
+        database.execute("CREATE SEQUENCE s")
+    draw = "SELECT max(idgen_incr('s')) FROM generate_series(1, %s)"
+    published = old.value(draw, [1000])
+    old.execute("CREATE PUBLICATION everything FOR ALL SEQUENCES")
+    subscribe(new, old, "move")
+    with new.connect() as connection:
+        first = connection.value(draw, [1])
+        assert first > published
+        connection.value(draw, [100_000])
+        new.execute("ALTER SUBSCRIPTION move REFRESH SEQUENCES")
+        wait_until(lambda: new.value("SELECT last_value FROM s") < first, "the refresh")
+        assert connection.value(draw, [1]) == first

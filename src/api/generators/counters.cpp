@@ -30,9 +30,12 @@ IDGEN_FUNCTION(idgen_segment) {
     return Span{cursor, cursor + std::min<Position>(size, kNoLimit - cursor)};
   });
   const Progression& values = tap.values();
-  return record_datum(fcinfo, std::array{Int64GetDatum(values.value_at(span.first)),
-                                         Int64GetDatum(values.value_at(span.end - 1)),
-                                         Int64GetDatum(values.step())});
+  // Not a dynamic initializer: an error would leave its guard set.
+  static TupleDesc columns = nullptr;
+  if (unlikely(columns == nullptr)) columns = lasting_result_columns(fcinfo);
+  return record_datum(columns, std::array{Int64GetDatum(values.value_at(span.first)),
+                                          Int64GetDatum(values.value_at(span.end - 1)),
+                                          Int64GetDatum(values.step())});
 }
 
 }  // namespace idgen

@@ -1,5 +1,5 @@
 CREATE FUNCTION @extschema@.idgen_incr(seq regclass) RETURNS bigint
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION @extschema@.idgen_incr(regclass) IS
   'the next value of a sequence, which is never returned again';
 
@@ -9,7 +9,7 @@ CREATE FUNCTION @extschema@.idgen_segment(
     OUT first bigint,
     OUT last bigint,
     OUT step bigint)
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION @extschema@.idgen_segment(regclass, bigint) IS
   'consecutive values of a sequence, for a client to hand out';
 

@@ -3,6 +3,7 @@
 
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
+#include "pg/parsed.hpp"
 #include "store/node.hpp"
 
 extern "C" {
@@ -12,14 +13,9 @@ extern "C" {
 namespace idgen {
 namespace {
 
-struct Site {
-  Parsed<SerialFormat> format;
-  Parsed<const pg_tz*> zone;
-};
-
 struct Request {
   SeriesPeriod key;
-  const SerialFormat& dated_format;
+  SerialFormat dated_format;
 };
 
 std::string_view series_argument(FunctionCallInfo fcinfo) {
@@ -29,10 +25,10 @@ std::string_view series_argument(FunctionCallInfo fcinfo) {
 }
 
 Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_index) {
-  auto& site = call_site<Site>(fcinfo);
+  constinit static Parsed<ZonedFormat, 2> formats;
   const std::string_view series = series_argument(fcinfo);
-  SerialFormat& format = site.format.get(fcinfo, format_index, "format", read_format);
-  const pg_tz* zone = site.zone.get(fcinfo, format_index + 1, "zone", read_zone);
+  auto& [format, zone] = formats.get(fcinfo, format_index,
+                                     [=] { return read_format_arguments(fcinfo, format_index); });
   const LocalHour date = date_for(format, moment_argument(fcinfo, format_index + 2, "at"), zone);
   require_writable(caller);
   format.set_date(date, require_node(caller, NodeNeed::kCoordinator).number_or_zero());
@@ -60,7 +56,7 @@ IDGEN_FUNCTION(idgen_gapless_drop) { PG_RETURN_BOOL(drop_series(series_argument(
 
 IDGEN_FUNCTION(idgen_gapless_support) {
   const auto* request = reinterpret_cast<SupportRequestSimplify*>(PG_GETARG_POINTER(0));
-  if (!IsA(request, SupportRequestSimplify)) PG_RETURN_POINTER(nullptr);
+  if (!IsA(request, SupportRequestSimplify)) return 0;
   PG_RETURN_POINTER(keep_calendar_dates(*request->fcall));
 }
 
@@ -72,7 +68,7 @@ IDGEN_FUNCTION(idgen_own_count) {
 
 IDGEN_FUNCTION(idgen_merge_gapless) {
   const TriggerData& trigger = trigger_data(fcinfo);
-  if (!TRIGGER_FIRED_FOR_ROW(trigger.tg_event)) return PointerGetDatum(nullptr);
+  if (!TRIGGER_FIRED_FOR_ROW(trigger.tg_event)) return 0;
   if (TRIGGER_FIRED_BY_UPDATE(trigger.tg_event)) {
     // A subscription goes on sending the lesser count after the first merge.
     const bool is_outdated =

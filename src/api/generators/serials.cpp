@@ -2,6 +2,7 @@
 // last value given out.
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
+#include "pg/parsed.hpp"
 #include "store/clocks.hpp"
 #include "store/sequence_tap.hpp"
 
@@ -11,33 +12,28 @@ namespace {
 constexpr SequenceRequest kDraw{"idgen_serial()", SequenceUse::kSerial, ACL_USAGE | ACL_UPDATE};
 constexpr SequenceRequest kSet{"idgen_serial_set()", SequenceUse::kSerial, ACL_UPDATE};
 
-class SerialSite {
+// A format in a zone, with the current date.
+class SerialStyle {
  public:
-  // Reads the format and the zone, which follow it, and the clock.
-  void begin_call(FunctionCallInfo fcinfo, int format_index) {
-    format_ = &parsed_format_.get(fcinfo, format_index, "format", [this](auto text) {
-      second_ = printed_node_ = -1;
-      return read_format(text);
-    });
-    const pg_tz* zone = zone_.get(fcinfo, format_index + 1, "zone", [this](auto name) {
-      second_ = -1;
-      return read_zone(name);
-    });
+  explicit SerialStyle(const ZonedFormat& zoned) : format_(zoned.format), zone_(zoned.zone) {}
 
+  // Of a call whose zone follows its format. Reads the clock.
+  static SerialStyle& of(FunctionCallInfo fcinfo, int format_index) {
+    constinit static Parsed<SerialStyle, 2> styles;
+    SerialStyle& style = styles.get(fcinfo, format_index, [=] {
+      return SerialStyle(read_format_arguments(fcinfo, format_index));
+    });
     const std::int64_t now = wall_ms();
-    if (unlikely(now / 1000 != second_)) {
-      if (format_->has_date()) today_ = date_at(now, zone, format_->calendar());
-      period_ = format_->calendar().period_of(today_);
-      second_ = now / 1000;
-    }
+    if (unlikely(now / 1000 != style.second_)) style.set_time(now);
+    return style;
   }
 
   // The last value given out in the period that is now current: the clock's, or a later one.
   Serial last_at(Position cursor, const SequenceTap& tap) const {
     const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
     if (likely(last.period == period_)) return last;
-    if (cursor != 0 && length_of(last.period) != format_->period_length()) {
-      report_other_period(owner(tap), name_of(length_of(last.period)), format_->period_length());
+    if (cursor != 0 && length_of(last.period) != format_.period_length()) {
+      report_other_period(owner(tap), name_of(length_of(last.period)), format_.period_length());
     }
     if (last.period < period_) return {period_, 0};
     if (!is_date(last.period)) {
@@ -50,13 +46,13 @@ class SerialSite {
 
   Datum print(Serial serial, int node) {
     const LocalHour date =
-        likely(serial.period == period_) ? today_ : format_->calendar().start_of(serial.period);
+        likely(serial.period == period_) ? today_ : format_.calendar().start_of(serial.period);
     if (unlikely(date != printed_date_ || node != printed_node_)) {
-      format_->set_date(date, node);
+      format_.set_date(date, node);
       printed_date_ = date;
       printed_node_ = node;
     }
-    return serial_datum(*format_, serial.count);
+    return serial_datum(format_, serial.count);
   }
 
   static const char* owner(const SequenceTap& tap) {
@@ -64,9 +60,14 @@ class SerialSite {
   }
 
  private:
-  Parsed<SerialFormat> parsed_format_;
-  Parsed<const pg_tz*> zone_;
-  SerialFormat* format_ = nullptr;
+  void set_time(std::int64_t unix_ms) {
+    if (format_.has_date()) today_ = date_at(unix_ms, zone_, format_.calendar());
+    period_ = format_.calendar().period_of(today_);
+    second_ = unix_ms / 1000;
+  }
+
+  SerialFormat format_;
+  const pg_tz* zone_;
   std::int64_t second_ = -1;
   LocalHour today_;
   Period period_ = 0;
@@ -78,27 +79,25 @@ class SerialSite {
 
 IDGEN_FUNCTION(idgen_serial) {
   const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
-  auto& site = call_site<SerialSite>(fcinfo);
-  site.begin_call(fcinfo, 1);
+  SerialStyle& style = SerialStyle::of(fcinfo, 1);
   SequenceTap& tap = SequenceTap::of(sequence);
   const Span span = tap.draw(kDraw, [&](Position cursor) {
-    const Serial last = site.last_at(cursor, tap);
-    if (unlikely(last.count == kLastCount)) report_period_full(SerialSite::owner(tap));
+    const Serial last = style.last_at(cursor, tap);
+    if (unlikely(last.count == kLastCount)) report_period_full(SerialStyle::owner(tap));
     return kNextPosition(last.value());
   });
-  return site.print(Serial::from_value(static_cast<std::int64_t>(span.end)),
-                    tap.node().number_or_zero());
+  return style.print(Serial::from_value(static_cast<std::int64_t>(span.end)),
+                     tap.node().number_or_zero());
 }
 
 IDGEN_FUNCTION(idgen_serial_set) {
   const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
   const std::int64_t count = DatumGetInt64(required_argument(fcinfo, 1, "last"));
   require_count(count);
-  auto& site = call_site<SerialSite>(fcinfo);
-  site.begin_call(fcinfo, 2);
+  const SerialStyle& style = SerialStyle::of(fcinfo, 2);
   SequenceTap& tap = SequenceTap::of(sequence);
   const Span span = tap.draw(kSet, [&](Position cursor) {
-    const Serial last = site.last_at(cursor, tap);
+    const Serial last = style.last_at(cursor, tap);
     const auto next =
         static_cast<Position>(Serial{last.period, std::max(last.count, count)}.value());
     return Span{next, next};

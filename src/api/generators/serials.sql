@@ -1,6 +1,6 @@
 CREATE FUNCTION @extschema@.idgen_serial(seq regclass, format text, zone text DEFAULT 'UTC')
   RETURNS text
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION @extschema@.idgen_serial(regclass, text, text) IS
   'a serial number that starts again in each period';
 

@@ -1,5 +1,6 @@
 // The high-low protocol.
 #include "pg/id_datum.hpp"
+#include "pg/parsed.hpp"
 #include "store/high_low.hpp"
 #include "store/leases.hpp"
 #include "store/parked_sessions.hpp"
@@ -9,11 +10,20 @@ extern "C" {
 }
 
 namespace idgen {
+namespace {
+
+// The class, plus one.
+pg_noinline std::uintptr_t note_class(FunctionCallInfo fcinfo) {
+  const std::uintptr_t note = read_class(text_argument(fcinfo, 0, "class")) + 1;
+  note_literals(fcinfo, 0, 1, note);
+  return note;
+}
+
+}  // namespace
 
 IDGEN_FUNCTION(idgen_next) {
-  const ClassNumber number =
-      call_site<Parsed<ClassNumber>>(fcinfo).get(fcinfo, 0, "class", read_class);
-  return id_datum({draw_ordinal(), number});
+  const std::uintptr_t note = likely(note_of(fcinfo) != 0) ? note_of(fcinfo) : note_class(fcinfo);
+  return id_datum({draw_ordinal(), static_cast<ClassNumber>(note - 1)});
 }
 
 IDGEN_FUNCTION(idgen_lease) {

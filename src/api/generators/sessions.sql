@@ -72,7 +72,7 @@ ALTER TABLE idgen_catalog.parked ENABLE ALWAYS TRIGGER discard_echo;
 GRANT SELECT, INSERT ON idgen_catalog.parked TO pg_database_owner WITH GRANT OPTION;
 
 CREATE FUNCTION @extschema@.idgen_next(class text) RETURNS @extschema@.idgen
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION @extschema@.idgen_next(text) IS 'a new high-low id of this class';
 
 CREATE FUNCTION @extschema@.idgen_lease(

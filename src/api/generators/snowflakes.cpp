@@ -2,6 +2,7 @@
 #include "store/snowflakes.hpp"
 
 #include "pg/formats.hpp"
+#include "pg/parsed.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"
@@ -28,7 +29,10 @@ Layout read_doubted_layout(std::string_view text) {
 }
 
 const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
-  return call_site<Parsed<Layout>>(fcinfo).get(fcinfo, index, "layout", read_doubted_layout);
+  constinit static Parsed<Layout> layouts;
+  return layouts.get(fcinfo, index, [=] {
+    return read_doubted_layout(text_argument(fcinfo, index, "layout", Layout::kMaxLength));
+  });
 }
 
 // The first position of the tick that holds the first argument.

@@ -37,7 +37,7 @@ GRANT SELECT ON idgen_catalog.layout_clock TO PUBLIC;
 SELECT pg_extension_config_dump('idgen_catalog.layout_clock', '');
 
 CREATE FUNCTION @extschema@.idgen_snowflake(layout text DEFAULT 'twitter') RETURNS bigint
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION @extschema@.idgen_snowflake(text) IS 'a new snowflake';
 
 CREATE FUNCTION @extschema@.idgen_snowflake_advance(id bigint, layout text DEFAULT 'twitter')

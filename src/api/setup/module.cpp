@@ -31,7 +31,7 @@ IDGEN_FUNCTION(idgen_stamp) {
 
 IDGEN_FUNCTION(idgen_announce) {
   announce_change(trigger_data(fcinfo).tg_relation);
-  return PointerGetDatum(nullptr);
+  return 0;
 }
 
 }  // namespace idgen

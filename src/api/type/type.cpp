@@ -34,7 +34,10 @@ Datum read_input(FunctionCallInfo fcinfo, std::string_view text) {
 IDGEN_FUNCTION(idgen_in) { return read_input(fcinfo, PG_GETARG_CSTRING(0)); }
 
 IDGEN_FUNCTION(idgen_out) {
-  PG_RETURN_CSTRING(pnstrdup(print_id(id_of(PG_GETARG_DATUM(0))).data(), kIdLength));
+  auto* result = static_cast<char*>(palloc(kIdLength + 1));
+  new (result) IdText(print_id(id_of(PG_GETARG_DATUM(0))));
+  result[kIdLength] = '\0';
+  PG_RETURN_CSTRING(result);
 }
 
 IDGEN_FUNCTION(idgen_recv) {
