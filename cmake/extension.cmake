@@ -18,17 +18,26 @@ set(pg_dir ${PROJECT_SOURCE_DIR}/src/pg)
 
 file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ${pg_dir}/*.cpp ${api_dir}/*.cpp
      ${PROJECT_SOURCE_DIR}/src/store/*.cpp ${PROJECT_SOURCE_DIR}/src/inspect/*.cpp)
-add_library(idgen MODULE ${extension_sources})
-set_target_properties(idgen PROPERTIES PREFIX "")
-target_include_directories(idgen SYSTEM PRIVATE ${pg_server_includedir})
-target_compile_definitions(idgen PRIVATE _GNU_SOURCE)
-# The server's inline functions and macros count on -fno-strict-aliasing and -fwrapv, and its
-# calling convention gives every function a parameter that not all of them need.
-target_compile_options(idgen PRIVATE
-  -fno-exceptions -fno-rtti -fno-plt -fno-strict-aliasing -fwrapv -Wno-unused-parameter
-  "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${pg_dir}/fallback\"")
-target_link_options(idgen PRIVATE LINKER:--as-needed)
+
+function(add_server_module name)
+  add_library(${name} MODULE ${ARGN})
+  set_target_properties(${name} PROPERTIES PREFIX "")
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  target_include_directories(${name} SYSTEM PRIVATE ${pg_server_includedir})
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  # The server's inline functions and macros count on -fno-strict-aliasing and -fwrapv, and its
+  # calling convention gives every function a parameter that not all of them need.
+  target_compile_options(${name} PRIVATE
+    -fno-exceptions -fno-rtti -fno-plt -fno-strict-aliasing -fwrapv -Wno-unused-parameter
+    "SHELL:-idirafter \"${pg_includedir}\"" "SHELL:-idirafter \"${pg_dir}/fallback\"")
+  target_link_options(${name} PRIVATE LINKER:--as-needed)
+endfunction()
+
+add_server_module(idgen ${extension_sources})
 target_link_libraries(idgen PRIVATE idgen_core)
+if(IDGEN_BUILD_TESTS)
+  add_server_module(idgen_bench_empty ${PROJECT_SOURCE_DIR}/test/bench/empty_id.cpp)
+endif()
 
 set(install_order ${api_dir}/install_order.txt)
 set(install_script ${PROJECT_BINARY_DIR}/idgen--${extension_version}.sql)

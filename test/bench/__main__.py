@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from bench.contenders import PEER_EXTENSIONS, SETUP
-from bench.report import markdown, write_docs
+from bench.report import markdown, markdown_targets, write_docs
 from bench.results import Findings, Record
 from bench.rig import SETTINGS, Rig
 from bench.rounds import progress
@@ -26,7 +26,7 @@ def parse_options() -> argparse.Namespace:
                         const=Path(__file__).parents[2] / "docs",
                         help="rewrite the figures and the chart of docs/performance.md")
     parser.add_argument("--bindir", type=Path, required=True, help=argparse.SUPPRESS)
-    parser.add_argument("--client-program", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
     return parser.parse_args()
 
 
@@ -42,13 +42,14 @@ def conditions(connection: Connection, quick: bool) -> str:
             f"{memory_gib:.0f} GiB of memory.\nOther extensions: {', '.join(peers) or 'none'}.")
 
 
-def run_section(section: Section, cluster: Cluster, options: argparse.Namespace) -> Record:
+def run_section(section: Section, cluster: Cluster, options: argparse.Namespace,
+                targets: list[list[str]]) -> Record:
     database = cluster.create_database()
     with database.connect() as connection:
-        rig = Rig(database, connection, options.quick, options.client_program)
+        rig = Rig(database, connection, options.quick, options.build_folder)
         rig.install_peers()
         connection.execute(SETUP)
-        findings = Findings()
+        findings = Findings(targets)
         section.measure(rig, findings)
         record = findings.record(conditions(connection, options.quick))
     # Its unwritten pages would burden the next section.
@@ -61,19 +62,21 @@ def main() -> None:
     exit_on_signals()
     chosen = [SECTIONS[name] for name in SECTIONS if name in (options.only or SECTIONS)]
     records = {}
+    targets: list[list[str]] = []
     with Cluster(options.bindir, SETTINGS) as cluster:
         cluster.start()
         version = str(cluster.version)
         for number, section in enumerate(chosen, 1):
             progress(f"[{number}/{len(chosen)}] {section.title}")
             start = time.monotonic()
-            records[section.title] = record = run_section(section, cluster, options)
+            records[section.title] = record = run_section(section, cluster, options, targets)
             progress(f"  took {time.monotonic() - start:.0f} s")
             # At once, so that a run that is stopped keeps the sections it has finished.
             if options.write_docs:
                 write_docs(options.write_docs, version, {section.title: record},
                            [one.title for one in SECTIONS.values()])
     print(markdown(version, records))
+    print(markdown_targets(targets))
 
 
 main()

@@ -25,10 +25,12 @@ class Contender:
 
 
 EMPTY = Contender("empty C function", "empty()")
+EMPTY_ID = Contender("empty C function, 10 new bytes", "empty_id()", needs="empty_id()")
 
 NEXT = Contender("`idgen_next`", "idgen_next('cls')", "idgen")
 NEXT_AS_CHAR = Contender("`idgen_next` in `char(15)`", NEXT.expression, "char(15)")
 INCR = Contender("`idgen_incr`", "idgen_incr('counter')")
+SEGMENT = Contender("`idgen_segment` of 1", "idgen_segment('counter', 1)")
 NEXTVAL = Contender("`nextval`", "nextval('plain')")
 CACHED = Contender("`nextval`, `CACHE 1000`", "nextval('cached')")
 

@@ -19,14 +19,13 @@ def markdown_table(rows: list[list[str]]) -> str:
     return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in ruled)
 
 
+def markdown_targets(targets: list[list[str]]) -> str:
+    return "## Targets\n\n" + markdown_table([["What", "Target", "Measured", "Result"], *targets])
+
+
 def markdown(version: str, records: dict[str, Record]) -> str:
-    targets = [row for record in records.values() for row in record["targets"]]
-    parts = [
-        f"## PostgreSQL {version}",
-        *dict.fromkeys(record["conditions"] for record in records.values()),
-        "### Targets",
-        markdown_table([["What", "Target", "Measured", "Result"], *targets]),
-    ]
+    parts = [f"## PostgreSQL {version}",
+             *dict.fromkeys(record["conditions"] for record in records.values())]
     for title, record in records.items():
         parts.append(f"### {title}")
         for table in record["tables"]:

@@ -27,7 +27,6 @@ class Table(TypedDict):
 
 class Record(TypedDict):
     conditions: str
-    targets: list[list[str]]
     tables: list[Table]
     panels: list[Panel]
 
@@ -61,9 +60,7 @@ class Findings:
         self.targets.append([what, f"{side} {bound:g}", str(measured), verdict])
 
     def record(self, conditions: str) -> Record:
-        return Record(
-            conditions=conditions, targets=self.targets, tables=self.tables, panels=self.panels
-        )
+        return Record(conditions=conditions, tables=self.tables, panels=self.panels)
 
 
 def ratio(samples: dict[str, Sample], above: str, below: str) -> Sample | None:

@@ -1,5 +1,6 @@
 """What every section works with: a fresh database, and how much work to do."""
 
+import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -24,12 +25,17 @@ class Rig:
     database: Database
     connection: Connection
     quick: bool
-    client_program: Path | None
+    build_folder: Path | None  # of CMake
 
     def install_peers(self) -> None:
         available = self.connection.column("SELECT name FROM pg_available_extensions")
         for extension in set(PEER_EXTENSIONS).intersection(available):
             self.connection.execute(f'CREATE EXTENSION "{extension}"')
+        if self.build_folder is not None:
+            library = shutil.copy(self.build_folder / "idgen_bench_empty.so",
+                                  self.database.cluster.folder / f"{self.database.name}.so")
+            self.connection.execute(
+                f"CREATE FUNCTION empty_id() RETURNS idgen AS '{library}' LANGUAGE c VOLATILE")
 
     def present(self, contenders: Iterable[Contender]) -> list[Contender]:
         return [one for one in contenders if one.needs is None or self.connection.value(

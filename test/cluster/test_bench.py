@@ -29,9 +29,11 @@ def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
     for target in ("speed over `nextval`", "speed over Redis", "Bulk insert", "Single-row",
                    "upserted", "Leaf pages", "Index build", "peak memory", "waits for the disk",
                    "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`",
-                   "Python client", "Node client"):
+                   "Python client", "Node client", "one call a statement", "costly scan",
+                   "connections in bulk", "new connection", "`COPY`"):
         assert re.search(rf"{target}.*\| \d.*\| (met|\*\*missed\*\*) +\|", report), target
-    assert report in page.read_text()
+    figures, _ = report.split("## Targets")
+    assert figures in page.read_text() and "| Target " not in page.read_text()
     assert "idgen_next" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()
 
     one_section = run_quick(bindir, tmp_path, "--only", "leaves")

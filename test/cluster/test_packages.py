@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from drawers import built
 from pages import ROOT
 from server_copy import PG_CONFIG, ask_pg_config
 from test_minor_release import OLDEST
@@ -85,6 +86,16 @@ def check_life_cycle(destdir, make_cluster):
 def test_make_install(source, destdir, check_life_cycle, request):
     make = ["make", "-C", request.getfixturevalue(source), "CXXFLAGS=-O0", f"DESTDIR={destdir}"]
     check_life_cycle(lambda: run(*make, "install"), lambda: run(*make, "uninstall"))
+
+
+def test_cmake_install(destdir, check_life_cycle):
+    install = ["cmake", "--install", built(), "--component", "extension"]
+
+    def uninstall():
+        for file in built("install_manifest_extension.txt").read_text().splitlines():
+            os.remove(f"{destdir}{file}")
+
+    check_life_cycle(lambda: run(*install, DESTDIR=str(destdir)), uninstall)
 
 
 def test_debian_package(destdir, check_life_cycle, archive, tmp_path):

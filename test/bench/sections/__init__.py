@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    bulk, classes, counters, editions, growth, ids, invoices, leaves, node_client, python_client,
-    rows, sustained, upkeep,
+    bulk, classes, copying, counters, editions, growth, ids, invoices, leaves, node_client,
+    parallel, python_client, rows, statements, sustained, upkeep,
 )
 
 
@@ -18,7 +18,10 @@ class Section(NamedTuple):
 
 SECTIONS = {
     "ids": Section("Cost of each id", ids.measure),
+    "statements": Section("One call in each statement", statements.measure),
+    "parallel": Section("Several processes at once", parallel.measure),
     "bulk": Section("Bulk inserts", bulk.measure),
+    "copy": Section("COPY", copying.measure),
     "rows": Section("Single-row inserts", rows.measure),
     "counters": Section("One number for each request", counters.measure),
     "invoices": Section("Invoice numbers", invoices.measure),

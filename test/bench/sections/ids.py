@@ -8,9 +8,9 @@ from bench.results import ABSENT, Findings, ratio
 from bench.rig import Rig
 
 GENERATORS = [
-    c.EMPTY, c.NEXT, c.INCR, c.NEXTVAL, c.CACHED, c.SNOWFLAKE, c.PGEDGE, c.UUID4, c.UUID7,
-    c.RANDOM_UUID, c.BUILT_IN_UUID7, c.PG_UUIDV7, c.SERIAL, c.TO_CHAR, c.MASK, c.MASK_BIGINT,
-    c.MASK_CODE, c.HASHIDS, c.PERMUTESEQ,
+    c.EMPTY, c.EMPTY_ID, c.NEXT, c.INCR, c.NEXTVAL, c.CACHED, c.SNOWFLAKE, c.PGEDGE, c.UUID4,
+    c.UUID7, c.RANDOM_UUID, c.BUILT_IN_UUID7, c.PG_UUIDV7, c.SERIAL, c.TO_CHAR, c.MASK,
+    c.MASK_BIGINT, c.MASK_CODE, c.HASHIDS, c.PERMUTESEQ,
 ]
 PIPELINE = 1000
 REDIS = f"Redis `INCR`, pipelines of {PIPELINE}"
@@ -25,7 +25,7 @@ TIMES_AS_FAST = [
     (c.MASK_CODE, c.HASHIDS.label, 4),
 ]
 TIMES_AS_LONG = [
-    (c.NEXT, c.EMPTY.label, 1.3), (c.INCR, c.EMPTY.label, 1.3),
+    (c.NEXT, c.EMPTY_ID.label, 1.15), (c.INCR, c.EMPTY.label, 1.3),
     (c.MASK, c.NEXTVAL.label, 1.5), (c.MASK_BIGINT, c.NEXTVAL.label, 1.5),
 ]
 # Short enough that snowflakes stay within the second of ids that a burst may borrow.
@@ -49,6 +49,10 @@ def measure(rig: Rig, findings: Findings) -> None:
         ["Generator", "ns for each id", "Times the empty function"],
         [[label, str(nanos.get(label, ABSENT)), str(ratio(nanos, label, c.EMPTY.label) or "")]
          for label in [*(one.label for one in GENERATORS), REDIS]])
+    findings.table(
+        "Each beside what it replaces.", ["Generator", "Peer", "Times as fast"],
+        [[ours.label, peer, str(ratio(seconds, peer, ours.label))]
+         for ours, peer, _ in TIMES_AS_FAST if peer in seconds])
     for ours, peer, bound in TIMES_AS_FAST:
         findings.target(f"{ours.label}: speed over {peer}",
                         ratio(seconds, peer, ours.label), "≥", bound)

@@ -8,13 +8,13 @@ from bench.rounds import figure
 from bench.tables import create_tables
 
 KEYS = [c.NEXT, c.NEXTVAL, c.UUID7, c.RANDOM_UUID]
-TARGET_LOAD = "8 clients"
+CROWD, RECONNECTING = "8 clients", "1 client, a new connection for each row"
 # The number of clients, whether they reconnect, and the number of rounds.
 LOADS = {
     "1 client": (1, False, 11),
-    TARGET_LOAD: (8, False, 51),
+    CROWD: (8, False, 51),
     "64 clients": (64, False, 5),
-    "1 client, a new connection for each row": (1, True, 11),
+    RECONNECTING: (1, True, 41),
 }
 
 
@@ -33,7 +33,7 @@ def measure(rig: Rig, findings: Findings) -> None:
                   str(ratio(seconds, c.NEXTVAL.label, label)),
                   "" if reconnect else figure(one.slowest_thousandth_millis())]
                  for label, one in clients.items()]
-        if load == TARGET_LOAD:
+        if load in (CROWD, RECONNECTING):
             findings.target(f"Single-row inserts, {load}, `idgen` key: rate over `nextval`",
                             ratio(seconds, c.NEXTVAL.label, c.NEXT.label), "≥", 0.95)
     findings.table(

@@ -65,9 +65,9 @@ def snowflakes(rig: Rig, findings: Findings) -> list[str]:
 
 def client(rig: Rig, findings: Findings) -> list[str]:
     what = "C++ client, one thread: million ids a second"
-    if rig.client_program is None:
+    if rig.build_folder is None:
         return [what, "not built"]
-    command = [str(rig.client_program), rig.database.conninfo]
+    command = [str(rig.build_folder / "idgen_client_bench"), rig.database.conninfo]
     (rates,) = rig.compare("client", {
         "rate": lambda: int(subprocess.check_output(command)) / 1e6}, 3, warm_ups=0).values()
     findings.target(what, rates, "≥", 100)
