@@ -42,3 +42,19 @@ configure() {
 build() {
     cmake --build "$builds/$1" --parallel "$(nproc)" --target "${@:2}" -- -s
 }
+
+# run_regression_tests BINDIR BUILD_FOLDER MAKE_OPTION...
+run_regression_tests() {
+    step "Regression and isolation tests"
+    "$root/scripts/with-server" "$1" make -s -C "$2" -f "$root/Makefile" "${@:3}" installcheck ||
+        { find "$2" -name regression.diffs -exec cat {} + && false; }
+}
+
+# conda_install FOLDER PACKAGE...: from conda-forge, unless the folder is there from an earlier run.
+conda_install() {
+    [[ ! -e $1/complete ]] || return 0
+    command -v micromamba >/dev/null || { echo "$2 needs micromamba on the PATH" >&2 && return 1; }
+    rm -rf "$1"
+    micromamba create --quiet --yes --prefix "$1" --override-channels -c conda-forge "${@:2}" >&2 &&
+        touch "$1/complete"
+}
