@@ -5,9 +5,10 @@ from contextlib import closing
 
 import pytest
 
-from generators import (GENERATORS, SEQUENCES, assert_increasing, draw, draw_once,
-                        every_generator, prepared_database, set_clock_back)
+from draws import SEQUENCES, increasing
 from harness.faults import crash_backend, cut_power
+from outages import (DURABLE, draw_from, draw_once, every_generator, prepared_database,
+                     set_clock_back)
 
 # With the WAL writer this idle, only a flush that was asked for saves a record.
 LAZY_WAL = {"wal_writer_delay": "10s", "autovacuum": "off"}
@@ -34,7 +35,7 @@ def open_transaction(database):
 
 def assert_all_go_on(database, drawn):
     for generator, values in drawn.items():
-        assert_increasing(values + draw_once(database, generator))
+        assert increasing(values + draw_once(database, generator))
 
 
 @pytest.mark.parametrize("outage", OUTAGES)
@@ -42,14 +43,14 @@ def test_draws_of_an_open_transaction_are_not_repeated(make_cluster, outage):
     cluster = make_cluster(LAZY_WAL, fake_clock=True)
     database = prepared_database(cluster)
     # One generator at a time, lest the flush of one save the record of another.
-    for generator in GENERATORS:
+    for generator in DURABLE:
         values = []
         for count in (1, 300):
             with open_transaction(database) as connection:
-                values += draw(connection, generator, count)
+                values += draw_from(connection, generator, count)
                 set_clock_back(cluster)
                 OUTAGES[outage](cluster)
-        assert_increasing(values + draw_once(database, generator))
+        assert increasing(values + draw_once(database, generator))
 
 
 @pytest.mark.parametrize("outage", ["kill", "power"])
@@ -83,10 +84,10 @@ def test_first_draw_in_the_transaction_that_creates_the_extension(make_cluster, 
     database = cluster.create_database(extension=False)
     with database.connect() as connection, connection.transaction():
         connection.execute(f"CREATE EXTENSION idgen; {SEQUENCES}")
-        drawn = {generator: draw(connection, generator) for generator in GENERATORS}
+        drawn = {generator: draw_from(connection, generator) for generator in DURABLE}
     with open_transaction(database) as connection:
-        for generator in GENERATORS:
-            drawn[generator] += draw(connection, generator)
+        for generator in DURABLE:
+            drawn[generator] += draw_from(connection, generator)
         set_clock_back(cluster)
         power_cut(cluster)
     assert_all_go_on(database, drawn)
@@ -109,7 +110,7 @@ def test_marks_survive_a_rewrite_under_minimal_wal(make_cluster, generator):
     values = draw_once(database, generator)
     database.execute("VACUUM FULL idgen_catalog.session, idgen_catalog.clock")
     with open_transaction(database) as connection:
-        values += draw(connection, generator, 300)
+        values += draw_from(connection, generator, 300)
         set_clock_back(cluster)
         power_cut(cluster)
     assert_all_go_on(database, {generator: values})
@@ -121,11 +122,11 @@ def test_nextval_and_incr_share_a_sequence_across_a_crash(make_cluster):
     # nextval's WAL runs 32 values ahead of its page.
     values = [database.value("SELECT nextval('counter')")]
     with open_transaction(database) as connection:
-        values += draw(connection, "incr", 1)
+        values += draw_from(connection, "incr", 1)
         values.append(connection.value("SELECT nextval('counter')"))
-        values += draw(connection, "incr", 1)
+        values += draw_from(connection, "incr", 1)
         power_cut(cluster)
-    assert_increasing(values + [database.value("SELECT nextval('counter')")])
+    assert increasing(values + [database.value("SELECT nextval('counter')")])
 
 
 def test_a_parked_session_claimed_before_a_crash_is_not_leased_again(make_cluster):
@@ -169,7 +170,7 @@ def test_pages_changed_in_place_replay_exactly_and_keep_their_checksums(make_clu
     database = prepared_database(cluster)
     standby = cluster.standby()
     for _ in range(2):
-        for generator in GENERATORS:
+        for generator in DURABLE:
             draw_once(database, generator, 300)
         database.execute("SELECT idgen_release(token, 7) FROM idgen_lease(); SELECT idgen_lease()")
         database.execute("SELECT idgen_release(token, 7) FROM idgen_lease()")

@@ -6,10 +6,11 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 import pytest
 from psycopg import errors
 
-from generators import (GENERATORS, assert_increasing, draw, draw_once, every_generator,
-                        prepared_database, set_clock_back)
+from draws import increasing
 from harness import wait_until
 from harness.faults import stalled_replication
+from outages import (DURABLE, draw_from, draw_once, every_generator, prepared_database,
+                     set_clock_back)
 
 LEASE = "SELECT session, next_counter FROM idgen_lease()"
 FRONTIER = "SELECT session FROM idgen_sessions WHERE state = 'frontier'"
@@ -33,7 +34,7 @@ def waiting_draw(database, generator):
     """
     with closing(database.connect(autocommit=False)) as connection, ThreadPoolExecutor(1) as pool:
         pid = connection.info.backend_pid
-        result = pool.submit(draw, connection, generator, 1)
+        result = pool.submit(draw_from, connection, generator, 1)
         try:
             wait_until(lambda: result.done() or database.value(
                 "SELECT wait_event = 'SyncRep' FROM pg_stat_activity WHERE pid = %s", (pid,)))
@@ -46,7 +47,7 @@ def waiting_draw(database, generator):
 
 def test_a_draw_waits_until_the_synchronous_standby_is_back(primary, database):
     primary.standby(synchronous=True)
-    for generator in GENERATORS:
+    for generator in DURABLE:
         with ExitStack() as stall:
             stall.enter_context(stalled_replication(primary))
             with waiting_draw(database, generator) as (_, result):
@@ -56,7 +57,7 @@ def test_a_draw_waits_until_the_synchronous_standby_is_back(primary, database):
 
 def test_a_cancelled_wait_raises_and_excuses_nobody(primary, database):
     primary.standby(synchronous=True).stop()
-    for generator in [*GENERATORS] * 2:
+    for generator in [*DURABLE] * 2:
         with waiting_draw(database, generator) as (connection, result):
             connection.cancel()
             assert isinstance(result.exception(timeout=60), errors.QueryCanceled)
@@ -64,14 +65,14 @@ def test_a_cancelled_wait_raises_and_excuses_nobody(primary, database):
 
 def test_synchronous_commit_off_excuses_only_its_caller(primary, database):
     primary.standby(synchronous=True).stop()
-    for generator in GENERATORS:
+    for generator in DURABLE:
         with closing(database.connect(options="-c synchronous_commit=off")) as hasty:
-            draw(hasty, generator)
+            draw_from(hasty, generator)
             with waiting_draw(database, generator):
                 pass
             hasty.execute("SET synchronous_commit = on; SET statement_timeout = '100ms'; BEGIN")
             with pytest.raises(errors.QueryCanceled):
-                draw(hasty, generator, 1)
+                draw_from(hasty, generator, 1)
 
 
 def test_the_wait_holds_after_a_restart_and_ends_with_the_setting(primary, database):
@@ -91,11 +92,11 @@ def test_failover_to_a_synchronous_standby_repeats_nothing(primary, database, ge
         connection.execute("SET statement_timeout = '300ms'")
         with suppress(errors.QueryCanceled):
             for _ in range(100):
-                values += draw(connection, generator, 50)
+                values += draw_from(connection, generator, 50)
         primary.kill()
     set_clock_back(standby)
     standby.promote()
-    assert_increasing(values + draw_once(database.on(standby), generator))
+    assert increasing(values + draw_once(database.on(standby), generator))
 
 
 def use_sessions_that_a_copy_will_miss(database):
@@ -165,7 +166,7 @@ def test_an_idle_standby_that_becomes_synchronous_is_asked_to_answer(primary, da
     wait_until(lambda: database.value("SELECT sync_state = 'sync' FROM pg_stat_replication"))
     # Otherwise only the server's own record of running transactions, every 15 s, would prompt it.
     with closing(database.connect(options="-c statement_timeout=8s")) as connection:
-        assert len(draw(connection, "next", 1)) == 1
+        assert len(draw_from(connection, "next", 1)) == 1
 
 
 def test_a_promoted_standby_is_the_same_node(primary, database):
@@ -190,8 +191,8 @@ def test_what_works_and_what_refuses_on_a_standby(primary, database):
         assert connection.value(FRONTIER) == 1
         assert connection.value("SELECT last_value FROM counter") >= drawn[-1]
 
-        for call in [*GENERATORS.values(), "idgen_gapless('invoice')", "idgen_advance(9)",
-                     "idgen_release(gen_random_uuid(), 1)", "idgen_serial_set('daily', 9, '{0}')",
+        for call in [*DURABLE.values(), "idgen_gapless('invoice')", "idgen_advance(9)",
+                     "idgen_release(gen_random_uuid(), 1)", "idgen_serial_set('serial', 9, '{0}')",
                      "idgen_set_node(1)", "idgen_create_key('other')"]:
             with pytest.raises(errors.ReadOnlySqlTransaction):
                 connection.execute(f"SELECT {call}")
