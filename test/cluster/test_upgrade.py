@@ -1,4 +1,4 @@
-"""Version 1.0 as released, once updated, equals a fresh install and reads its old data."""
+"""Each version as released, once updated, equals a fresh install and reads its old data."""
 
 import re
 
@@ -12,6 +12,8 @@ from upgrade import frozen
 # Lines that differ between any two databases.
 INCIDENTAL = re.compile(
     r"binary_upgrade_(set_next|create_empty)|relfrozenxid|^WHERE oid = |^\\(un)?restrict")
+
+every_version = pytest.mark.parametrize("version", frozen.VERSIONS)
 
 
 @pytest.fixture(scope="module")
@@ -31,9 +33,9 @@ def cluster(copied_cluster):
         file.write_bytes(content)
 
 
-def install_frozen(cluster):
+def install_frozen(cluster, version="1.0"):
     database = cluster.create_database(extension=False)
-    database.execute("CREATE EXTENSION idgen VERSION '1.0'")
+    database.execute(f"CREATE EXTENSION idgen VERSION '{version}'")
     return database
 
 
@@ -47,36 +49,41 @@ def definition(database):
            WHERE extname = 'idgen' ORDER BY 2""")
 
 
-def updated_and_fresh(cluster):
+def updated_and_fresh(cluster, version="1.0"):
     fresh = cluster.create_database()
-    updated = install_frozen(cluster)
+    updated = install_frozen(cluster, version)
     updated.execute("ALTER EXTENSION idgen UPDATE")
     return definition(updated), definition(fresh)
 
 
-def test_the_released_version_is_installed_as_it_was_frozen(shared_cluster):
-    installed = frozen.extension_folder(shared_cluster) / frozen.SCRIPT.name
-    assert installed.read_bytes() == frozen.SCRIPT.read_bytes()
+@every_version
+def test_a_released_version_is_installed_as_it_was_frozen(shared_cluster, version):
+    script = frozen.install_script(version)
+    installed = frozen.extension_folder(shared_cluster) / script.name
+    assert installed.read_bytes() == script.read_bytes(), "a change needs a new version"
 
 
-def test_an_updated_extension_equals_a_fresh_one(shared_cluster):
-    updated, fresh = updated_and_fresh(shared_cluster)
+@every_version
+def test_an_updated_extension_equals_a_fresh_one(shared_cluster, version):
+    updated, fresh = updated_and_fresh(shared_cluster, version)
     assert updated == fresh, "the update script in src/update must make the same change"
 
 
 @pytest.mark.any_version
-def test_an_updated_extension_reads_old_data(cluster):
-    database = install_frozen(cluster)
+@every_version
+def test_an_updated_extension_reads_old_data(cluster, version):
+    database = install_frozen(cluster, version)
     # A row is loaded into the partition that held it, which refuses it if the hash has changed.
-    frozen.load_data(database)
+    frozen.load_dump(database, version)
     database.execute("ALTER EXTENSION idgen UPDATE")
-    assert frozen.take_readings(database) == frozen.READINGS.read_text()
+    assert frozen.take_readings(database, version) == frozen.expected_readings(version).read_text()
 
 
-def test_a_fresh_install_reads_an_old_dump(make_cluster):
+@every_version
+def test_a_fresh_install_reads_an_old_dump(make_cluster, version):
     database = make_cluster(fake_clock=True).create_database()
-    frozen.load_data(database)
-    assert frozen.take_readings(database) == frozen.READINGS.read_text()
+    frozen.load_dump(database, version)
+    assert frozen.take_readings(database, version) == frozen.expected_readings(version).read_text()
 
 
 @pytest.mark.any_version
@@ -89,7 +96,7 @@ def test_a_change_that_the_update_script_forgets_is_noticed(change, cluster):
     folder = frozen.extension_folder(cluster)
     control = folder / "idgen.control"
     control.write_text(re.sub("default_version.*", "default_version = 'next'", control.read_text()))
-    (folder / "idgen--next.sql").write_text(frozen.SCRIPT.read_text() + change)
+    (folder / "idgen--next.sql").write_text(frozen.install_script("1.0").read_text() + change)
 
     for update_script in ("", change):
         (folder / "idgen--1.0--next.sql").write_text(update_script)

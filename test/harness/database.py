@@ -62,8 +62,9 @@ class Database:
         with self.connect() as connection:
             return connection.value(query, params)
 
-    def install_idgen(self, schema: str = "public", edition: Edition | None = None) -> None:
-        """The edition is the cluster's, unless one is named."""
+    def install_idgen(self, schema: str = "public", edition: Edition | None = None,
+                      script: str | None = None) -> None:
+        """The edition is the cluster's, unless one is named. `script` is another portable file."""
         home = sql.Identifier(schema)
         if (edition or self.cluster.edition) == "native":
             self.execute(sql.SQL(
@@ -77,7 +78,7 @@ class Database:
                 CREATE SCHEMA IF NOT EXISTS {home}; GRANT ALL ON SCHEMA {home} TO {owner};
                 SET ROLE {owner}; CREATE EXTENSION IF NOT EXISTS pgcrypto SCHEMA {home}""").format(
                     database=sql.Identifier(self.name), owner=sql.Identifier(OWNER), home=home))
-            connection.execute(portable_sql("--schema", schema))
+            connection.execute(script or portable_sql("--schema", schema))
 
     def on(self, cluster: "Cluster") -> "Database":
         """The database of the same name on a standby or another copy."""

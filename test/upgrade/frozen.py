@@ -1,4 +1,7 @@
-"""Writes and reads the frozen files."""
+"""Reads the frozen files, and writes those of a new release.
+
+Version 1.0 has its data in this folder, and each later version in a folder of its own.
+"""
 
 import re
 import shutil
@@ -6,10 +9,12 @@ import sys
 from pathlib import Path
 
 from harness import Cluster, Database
+from harness.editions import Edition, portable_sql
 
 FOLDER = Path(__file__).parent
-SCRIPT = FOLDER / "idgen--1.0.sql"
-READINGS = FOLDER / "readings.out"
+VERSIONS = sorted(file.stem.removeprefix("idgen--") for file in FOLDER.glob("idgen--*.sql"))
+LATER_VERSIONS = [version for version in VERSIONS if version != "1.0"]
+CURRENT = re.findall("default_version = '(.*)'", (FOLDER / "../../idgen.control").read_text())[0]
 
 # The data is read an hour before it was written, so that only stored state can keep ids rising.
 _WRITTEN_AT = "2026-03-01 12:00"
@@ -20,43 +25,73 @@ def extension_folder(cluster: Cluster) -> Path:
     return Path(cluster.run("pg_config", "--sharedir").stdout.strip()) / "extension"
 
 
-def _run(database: Database, file: str) -> str:
-    return database.cluster.run("psql", "-XqA", "-v", "ON_ERROR_STOP=1", database.name,
-                                stdin=(FOLDER / file).read_text()).stdout
+def install_script(version: str) -> Path:
+    return FOLDER / f"idgen--{version}.sql"
 
 
-def load_data(database: Database) -> None:
-    _run(database, "schema.sql")
-    _run(database, "data.sql")
+def portable_script(version: str) -> Path:
+    return FOLDER / version / "portable.sql"
 
 
-def take_readings(database: Database) -> str:
+def expected_readings(version: str, edition: Edition = "native") -> Path:
+    return FOLDER / ("readings.out" if version == "1.0" else f"{version}/{edition}.out")
+
+
+def _run(database: Database, file: str, edition: Edition = "native") -> str:
+    return database.cluster.run(
+        "psql", "-XqA", "-v", "ON_ERROR_STOP=1", "-v", f"native={edition == 'native'}",
+        database.name, stdin=(FOLDER / file).read_text()).stdout
+
+
+def load_dump(database: Database, version: str) -> None:
+    """What that version's library stored."""
+    for file in ["schema.sql", "data.sql"] if version == "1.0" else [f"{version}/dump.sql"]:
+        _run(database, file)
+
+
+def use(database: Database, version: str, edition: Edition) -> None:
+    database.cluster.clock.set(_WRITTEN_AT)
+    _run(database, f"{version}/use.sql", edition)
+
+
+def used_portable_database(cluster: Cluster, version: str) -> Database:
+    """All its code is in the frozen file, so it needs no dump."""
+    database = cluster.create_database(extension=False)
+    database.install_idgen(edition="portable", script=portable_script(version).read_text())
+    use(database, version, "portable")
+    return database
+
+
+def take_readings(database: Database, version: str, edition: Edition = "native") -> str:
     database.cluster.clock.set(_READ_AT)
-    return _run(database, "readings.sql")
+    return _run(database, f"{'.' if version == '1.0' else version}/readings.sql", edition)
 
 
-def _write_data(cluster: Cluster) -> None:
-    shutil.copyfile(extension_folder(cluster) / SCRIPT.name, SCRIPT)
+def _write_scripts_and_dump(cluster: Cluster) -> None:
+    script = install_script(CURRENT)
+    shutil.copyfile(extension_folder(cluster) / script.name, script)
+    portable_script(CURRENT).write_text(portable_sql())
 
-    cluster.clock.set(_WRITTEN_AT)
     original = cluster.create_database()
-    _run(original, "schema.sql")
-    _run(original, "use.sql")
-    dump = cluster.run("pg_dump", "--data-only", original.name).stdout
-    # The rest of a dump differs from one server version to the next.
-    data = re.findall(r"^COPY .*?^\\\.\n|^SELECT pg_catalog.setval.*?\n", dump, re.M | re.S)
-    (FOLDER / "data.sql").write_text("".join(data))
+    use(original, CURRENT, "native")
+    dump = cluster.run("pg_dump", "--no-owner", original.name).stdout
+    # Without what differs from one server version, or one run, to the next.
+    lines = [line for line in dump.splitlines()
+             if line and not re.match(r"--|SET |\\(un)?restrict", line)]
+    (FOLDER / CURRENT / "dump.sql").write_text("\n".join(lines) + "\n")
 
 
 def _write_readings(cluster: Cluster) -> None:
-    restored = cluster.create_database()
-    load_data(restored)
-    READINGS.write_text(take_readings(restored))
+    restored = cluster.create_database(extension=False)
+    load_dump(restored, CURRENT)
+    expected_readings(CURRENT).write_text(take_readings(restored, CURRENT))
+    expected_readings(CURRENT, "portable").write_text(
+        take_readings(used_portable_database(cluster, CURRENT), CURRENT, "portable"))
 
 
 if __name__ == "__main__":
     # Two clusters, because the tests too will read the data in another than wrote it.
-    for write in (_write_data, _write_readings):
+    for write in (_write_scripts_and_dump, _write_readings):
         with Cluster(sys.argv[1], fake_clock=True) as server:
             server.start()
             write(server)
