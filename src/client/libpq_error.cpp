@@ -1,7 +1,6 @@
 #include "client/libpq_error.hpp"
 
 #include <string>
-#include <string_view>
 
 #include "client/sqlstate.hpp"
 #include "core/ascii.hpp"

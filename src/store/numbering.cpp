@@ -24,7 +24,7 @@ unsigned role_of(int16 type) {
   return (TRIGGER_FOR_INSERT(type) ? first : 0) | (TRIGGER_FOR_UPDATE(type) ? first << 1 : 0);
 }
 
-AttrNumber column_in(void* argument) {
+AttrNumber var_column(void* argument) {
   const auto* column = static_cast<const Var*>(argument);
   return IsA(column, Var) && column->varattno > 0 ? column->varattno : InvalidAttrNumber;
 }
@@ -40,10 +40,10 @@ std::optional<Numbering> with_columns(Numbering numbering, List* arguments) {
   const int count = list_length(arguments);
   if (count < 2 || std::cmp_greater(count - 2, kMaxPerColumns)) return std::nullopt;
 
-  numbering.column = column_in(linitial(arguments));
-  numbering.dated_by = column_in(lsecond(arguments));
+  numbering.column = var_column(linitial(arguments));
+  numbering.dated_by = var_column(lsecond(arguments));
   for (int i = 2; i < count; ++i) {
-    numbering.per_columns[numbering.per_count++] = column_in(list_nth(arguments, i));
+    numbering.per_columns[numbering.per_count++] = var_column(list_nth(arguments, i));
   }
   if (numbering.column == InvalidAttrNumber || std::ranges::count(numbering.per(), 0) != 0) {
     return std::nullopt;
@@ -95,7 +95,7 @@ void for_each_numbering_trigger(Oid table, FunctionRef<void(const NumberingTrigg
     const int place = TRIGGER_FOR_BEFORE(facts->tgtype) ? 0 : 2;
     visit({facts->oid, facts->tgrelid, facts->tgparentid, pstrdup(NameStr(facts->tgname)),
            named.series,
-           place < list_length(columns) ? column_in(list_nth(columns, place)) : AttrNumber{0},
+           place < list_length(columns) ? var_column(list_nth(columns, place)) : AttrNumber{0},
            facts->tgenabled, role == 1 ? with_columns(named, columns) : std::nullopt, role});
   };
   scan_triggers(Anum_pg_trigger_tgrelid, TriggerRelidNameIndexId, table, read_row);

@@ -1,7 +1,6 @@
 // Making and dropping the triggers of a numbering.
 #include "pg/condition.hpp"
 #include "pg/extension.hpp"
-#include "pg/palloc_vector.hpp"
 #include "pg/spi.hpp"
 #include "store/numbering.hpp"
 
