@@ -106,6 +106,14 @@ def make_cluster(bindir: Path, edition: Edition) -> Iterator[Callable[..., Clust
 
 
 @pytest.fixture
+def tickets(make_cluster: Callable[..., Cluster]) -> Database:
+    """A database with the sequence ticket, on a cluster of its own."""
+    database = make_cluster().create_database()
+    database.execute("CREATE SEQUENCE ticket")
+    return database
+
+
+@pytest.fixture
 def destdir(bindir: Path) -> Iterator[Path]:
     """What stands for / in a copy of the system's server that has no idgen."""
     if not (shutil.which(PG_CONFIG)

@@ -8,7 +8,7 @@ from psycopg import errors, sql
 
 from harness import Cluster
 from harness.process import wait_until
-from test_privileges import traps
+from privileges import traps
 
 KINDS = ["counter", "snowflake", "high-low"]
 ROLES = ["keeper", "app", "clerk", "kiosk", "loader", "analyst"]

@@ -53,14 +53,6 @@ def drawing(database: Database, drawn: list[str]) -> Iterator[Callable[[], None]
         yield draw_more
 
 
-@pytest.fixture
-def tickets(make_cluster: Callable[..., Cluster]) -> Database:
-    """A database with the sequence ticket, on a cluster of its own."""
-    database = make_cluster().create_database()
-    database.execute("CREATE SEQUENCE ticket")
-    return database
-
-
 @pytest.mark.both_editions
 def test_google_tests(make_cluster: Callable[..., Cluster]) -> None:
     run(built("idgen_client_tests"),

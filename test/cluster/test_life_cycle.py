@@ -138,7 +138,7 @@ def make_roles(cluster):
     cluster.admin.execute("CREATE ROLE owner LOGIN; CREATE ROLE app LOGIN; CREATE ROLE early LOGIN")
 
 
-def owned_database(cluster):
+def empty_owned_database(cluster):
     database = cluster.create_database(extension=False)
     cluster.admin.execute(f"ALTER DATABASE {database.name} OWNER TO owner")
     return database
@@ -168,14 +168,14 @@ def granted(bindir):
     with Cluster(bindir) as cluster:
         cluster.start()
         make_roles(cluster)
-        source = owned_database(cluster)
+        source = empty_owned_database(cluster)
         yield source, history_with_grants(source)
 
 
 @pytest.mark.parametrize("options", [(), ("-j2",), ("--single-transaction",)], ids=" ".join)
 def test_grants_that_an_ordinary_owner_passed_on_are_restored(granted, options):
     source, history = granted
-    target = owned_database(source.cluster)
+    target = empty_owned_database(source.cluster)
     restore(source, target, *options, dump_options=["--role=owner"])
     with as_role(target, "owner") as copy:
         history.check(copy)
@@ -184,13 +184,13 @@ def test_grants_that_an_ordinary_owner_passed_on_are_restored(granted, options):
 
 def test_an_ordinary_owner_restores_its_own_dump(granted):
     source, history = granted
-    target = owned_database(source.cluster)
+    target = empty_owned_database(source.cluster)
     file = restore(source, target, "--single-transaction", "--no-acl", user="owner")
     with as_role(target, "owner") as copy:
         history.check(copy)
 
     # pg_dump writes the grants for a superuser to run. The owner gets errors, and yet the grants.
-    target = owned_database(source.cluster)
+    target = empty_owned_database(source.cluster)
     script = source.cluster.run("pg_restore", "-f", "-", file).stdout
     result = source.cluster.run("psql", "-X", "-U", "owner", target.name, stdin=script)
     assert all("set session authorization" in line
@@ -247,7 +247,7 @@ def test_pg_upgrade(make_cluster, bindir):
     old = make_cluster(bindir=os.environ.get("IDGEN_OLD_BINDIR", bindir), initdb=("-k",))
     new = make_cluster(bindir=os.environ.get("IDGEN_NEW_BINDIR", bindir), initdb=("-k",))
     make_roles(old)
-    granted, numbered = owned_database(old), old.create_database()
+    granted, numbered = empty_owned_database(old), old.create_database()
     granted_history = history_with_grants(granted)
     with numbered.connect() as connection:
         connection.execute("SELECT idgen_set_node(3)")

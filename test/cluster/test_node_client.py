@@ -100,13 +100,6 @@ def node():
         process.kill()
 
 
-@pytest.fixture
-def tickets(make_cluster):
-    database = make_cluster().create_database()
-    database.execute("CREATE SEQUENCE ticket")
-    return database
-
-
 def config(database, **more):
     return {"host": str(database.cluster.folder), "port": database.cluster.port,
             "user": "postgres", "database": database.name, **more}

@@ -33,7 +33,7 @@ def assert_goes_on(before, after):
 
 
 @pytest.fixture
-def make_owned(make_database, shared_cluster):
+def make_owned(make_database):
     """Makes empty databases, and gives each with a connection of its owner's."""
     connections = []
 
@@ -164,7 +164,7 @@ def test_the_type_admits_exactly_the_printed_form(owner):
 
 
 @pytest.mark.parametrize("is_whole", [True, False])
-def test_its_owner_dumps_and_restores_it(make_owned, tmp_path, is_whole):
+def test_its_owner_dumps_and_restores_it(make_owned, is_whole):
     (source, owner), (target, new_owner) = make_owned(), make_owned()
     before = put_to_use(owner)
     dump = source.cluster.run("pg_dump", "-U", OWNER, *["--schema-only"] * (not is_whole),

@@ -21,14 +21,6 @@ pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 CLIENTS = "SELECT pid FROM pg_stat_activity WHERE application_name = 'idgen_client'"
 
 
-@pytest.fixture
-def tickets(make_cluster):
-    """A database with the sequence ticket, on a cluster of its own."""
-    database = make_cluster().create_database()
-    database.execute("CREATE SEQUENCE ticket")
-    return database
-
-
 @contextmanager
 def silent_port():
     """Accepts connections and never answers."""

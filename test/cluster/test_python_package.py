@@ -37,7 +37,7 @@ def git_url_of(repository, run):
     return f"git+file://{repository}#subdirectory=clients/python"
 
 
-def files_under(folder):
+def package_files(folder):
     return {path.relative_to(folder) for path in folder.rglob("*")
             if path.is_file() and path.suffix != ".pyc"}
 
@@ -53,7 +53,7 @@ def test_it_installs_whole_and_makes_ids_that_the_server_takes(source_of, reposi
 
     run(*PIP, "install", *OFFLINE, "--target", site, source_of(repository, run))
     shutil.rmtree(repository)
-    assert files_under(site / "idgen") == files_under(PACKAGE / "src/idgen")
+    assert package_files(site / "idgen") == package_files(PACKAGE / "src/idgen")
     module, id = run(sys.executable, "-c", DRAW).split()
     assert module == str(site / "idgen/__init__.py")
     assert database.value("SELECT %s::idgen('cls')::text", (id,)) == id

@@ -8,7 +8,8 @@ import pytest
 
 from pages import ROOT
 from server_copy import PG_CONFIG, ask_pg_config
-from test_life_cycle import as_role, check_grants, history_with_grants, make_roles, owned_database
+from test_life_cycle import (as_role, check_grants, empty_owned_database, history_with_grants,
+                             make_roles)
 
 RELEASE = "5db8fb8"
 BACKUP_GRANTS = """
@@ -63,7 +64,7 @@ def use_everything(database, parked):
 def test_it_runs_before_and_after_the_update_and_its_dump_restores(released, bindir, make_cluster):
     cluster = make_cluster(bindir=released)
     make_roles(cluster)
-    database = owned_database(cluster)
+    database = empty_owned_database(cluster)
     history = history_with_grants(database)
     database.execute(f"CREATE ROLE backup LOGIN; {BACKUP_GRANTS}")
     old_dump = cluster.run("pg_dump", database.name).stdout
@@ -91,7 +92,7 @@ def test_it_runs_before_and_after_the_update_and_its_dump_restores(released, bin
         assert owner.row("SELECT session, next_counter FROM idgen_lease()") == (history.session, 7)
     check_grants(database)
 
-    restored = owned_database(cluster)
+    restored = empty_owned_database(cluster)
     cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", restored.name, stdin=old_dump)
     with as_role(restored, "owner") as copy:
         history.check(copy)

@@ -5,8 +5,8 @@ import re
 import pytest
 
 from harness import Cluster
+from privileges import owned_database, traps
 from server_copy import copied_server
-from test_privileges import owned_database, traps
 from upgrade import frozen
 
 # Lines that differ between any two databases.
