@@ -23,7 +23,8 @@ LOCKMODE table_lock_for(Access access) {
 
 RowPlace RowPlace::of(HeapTuple tuple) {
   const TransactionId inserted_by = HeapTupleHeaderGetXmin(tuple->t_data);
-  return {tuple->t_self, inserted_by, !TransactionIdIsCurrentTransactionId(inserted_by)};
+  return {tuple->t_self, inserted_by, !TransactionIdIsCurrentTransactionId(inserted_by),
+          (tuple->t_data->t_infomask & HEAP_UPDATED) != 0};
 }
 
 InPlaceTable::InPlaceTable(const char* name, Access access, std::size_t row_length)
@@ -124,6 +125,7 @@ RowPlace InPlaceTable::insert_permanently(const void* row) {
 }
 
 void InPlaceTable::make_permanent(RowPlace& place) {
+  Assert(!place.updated);
   const Buffer buffer = lock_page_of(place);
   freeze_in_place(table_, buffer, ItemPointerGetOffsetNumber(&place.item));
   UnlockReleaseBuffer(buffer);

@@ -15,6 +15,7 @@ struct RowPlace {
   ItemPointerData item;
   TransactionId inserted_by;  // FrozenTransactionId once every snapshot sees the row
   bool committed;
+  bool updated = false;  // by hand: a version that hangs on an earlier one
   bool removed = false;
 
   static RowPlace of(HeapTuple tuple);
@@ -52,7 +53,8 @@ class InPlaceTable {
   // Visible at once, and no rollback removes it. For a table with no index.
   RowPlace insert_permanently(const void* row);
 
-  // The same for a row that this transaction has inserted. It works in a parallel query too.
+  // The same for a row that this transaction has inserted. It works in a parallel query too. Not
+  // for an updated one, which a rollback would cut off from its chain, and VACUUM then hangs.
   void make_permanent(RowPlace& place);
 
  private:

@@ -80,7 +80,7 @@ class MarkTable : public InPlaceTable {
     for (Entry& entry : entries_) {
       if (!belongs(entry.row) || !entry.row.is_live()) continue;
       if (!entry.place.committed) {
-        uncommitted = &entry;
+        if (!entry.place.updated) uncommitted = &entry;
       } else if (oldest == nullptr ||
                  TransactionIdPrecedes(entry.place.inserted_by, oldest->place.inserted_by)) {
         oldest = &entry;

@@ -268,3 +268,16 @@ def test_a_check_that_calls_a_mask_restores_after_its_fix(make_database, constra
     assert target.rows("TABLE app.t") == source.rows("TABLE app.t")
     with pytest.raises(errors.CheckViolation):
         target.execute("INSERT INTO app.t SELECT id, '000001000000cls' FROM app.t")
+
+
+def test_a_mark_that_was_updated_by_hand_and_rolled_back_leaves_a_sound_page(connection):
+    connection.execute("CREATE EXTENSION pageinspect")
+    with connection.transaction(force_rollback=True):
+        connection.execute("UPDATE idgen_catalog.session SET session = session + 5")
+        drawn = connection.value("SELECT idgen_next('a')")
+    assert connection.rows("""
+        SELECT lp FROM heap_page_items(get_raw_page('idgen_catalog.session', 0)),
+                       heap_tuple_infomask_flags(t_infomask, t_infomask2)
+         WHERE 'HEAP_ONLY_TUPLE' = ANY (raw_flags) AND 'HEAP_XMIN_FROZEN' = ANY (combined_flags)
+    """) == []
+    assert connection.value("SELECT idgen_next('a')") > drawn
