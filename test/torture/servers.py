@@ -21,6 +21,8 @@ SETTINGS = {
     "wal_buffers": "64kB", "wal_writer_delay": "1s", "wal_keep_size": "256MB",
     "wal_sender_timeout": 0, "wal_receiver_timeout": 0, "deadlock_timeout": "100ms",
     "max_prepared_transactions": 30,
+    # The leader is in parallel mode even with no workers, which would only slow the run down.
+    "parallel_setup_cost": 0, "parallel_tuple_cost": 0, "max_parallel_workers": 0,
 }
 # Under libfaketime the server's timers read the real time. With a clock that had stepped ahead of
 # that, no deadlock would be detected.

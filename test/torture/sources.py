@@ -16,6 +16,7 @@ SCHEMA = f"""
     CREATE SEQUENCE hourly;
     CREATE SEQUENCE control;
     CREATE TABLE invoice (series text, number bigint);
+    CREATE TABLE scanned WITH (parallel_workers = 2) AS SELECT generate_series(1, 3000) n;
     {numbered.SCHEMA};
     CREATE TABLE imported (
         id idgen DEFAULT idgen_next('cls'), counted bigint DEFAULT idgen_incr('counter'),
@@ -75,13 +76,18 @@ def _calls(call: str) -> str:
     return f"SELECT {call} FROM generate_series(1, %(count)s)"
 
 
+def _above_a_parallel_scan(call: str) -> str:
+    return f"SELECT {call} FROM scanned WHERE n <= %(count)s"
+
+
 HIGH_LOW = "idgen_next, idgen_lease"
 _COUNTER = "idgen_incr, idgen_segment"
+_ORDINAL = f"int8send(idgen_session(value) * {COUNTERS_PER_SESSION} + idgen_counter(value))"
 
 # Reading a faked clock is slower, so those that read one have smaller batches.
 SOURCES = [
-    Source(HIGH_LOW, _calls("idgen_next('cls')"), 30_000, to_bytes=(
-        f"int8send(idgen_session(value) * {COUNTERS_PER_SESSION} + idgen_counter(value))")),
+    Source(HIGH_LOW, _calls("idgen_next('cls')"), 30_000, to_bytes=_ORDINAL),
+    Source(HIGH_LOW, _above_a_parallel_scan("idgen_next('cls')"), 3000, to_bytes=_ORDINAL),
     Source(_COUNTER, _calls("idgen_incr('counter')"), 30_000),
     Source(_COUNTER, "SELECT generate_series(first, last) FROM idgen_segment('counter', %(count)s)",
            1000),
@@ -92,6 +98,7 @@ SOURCES = [
     Source("idgen_serial", _calls("idgen_serial('hourly', '{YYYYMMDDHH24}{000000000}')::bigint"),
            3000),
     Source("idgen_snowflake", _calls("idgen_snowflake()"), 3000),
+    Source("idgen_snowflake", _above_a_parallel_scan("idgen_snowflake()"), 3000),
     Source("idgen_snowflake, js53", _calls("idgen_snowflake('js53')"), 300),
     Source("idgen_uuid7", _calls("idgen_uuid7()"), 1000, Order.UNTIL_RESTART,
            "uuid_send(value)", "S16"),
