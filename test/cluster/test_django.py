@@ -10,6 +10,7 @@ import pytest
 from psycopg import IntegrityError
 
 from django_projects import Project
+from harness.editions import portable_sql
 from python_tools import PACKAGE, tools_python
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
@@ -98,7 +99,7 @@ print(Customer.objects.create().pk)""") == "#####3#####0cus\n"
 
 def test_migrations_in_a_schema_of_its_own_go_forth_and_back(project, edition):
     if edition == "portable":
-        project.database.install_idgen("My Ids")
+        project.database.execute(portable_sql("--schema", "My Ids"))
     first = project.folder / "store/migrations/0001_idgen.py"
     first.write_text(first.read_text().replace("Extension()", 'Extension(schema="My Ids")'))
     project.append("settings.py", r"""
