@@ -55,7 +55,7 @@ def draw_at_once(rig: Rig, count: int) -> dict[str, Sample]:
 
         seconds = rig.compare(f"{count} connections", {
             one.label: rig.timeboxed(partial(seconds_each, one.expression), 200, 10_000)
-            for one in [*AT_ONCE, c.NEXTVAL]}, rounds=15, warm_ups=2)
+            for one in [*AT_ONCE, c.NEXTVAL, c.EMPTY]}, rounds=15, warm_ups=2)
     return seconds
 
 

@@ -7,6 +7,8 @@ from bench.results import Findings, ratio
 from bench.rig import Rig
 
 OURS = [c.NEXT, c.INCR, c.SEGMENT, c.SERIAL, c.SNOWFLAKE, c.UUID7]
+# Not c.EMPTY: each statement would search the server's list of internal functions for its name.
+LIMIT = c.EMPTY_ID
 
 
 def measure(rig: Rig, findings: Findings) -> None:
@@ -17,7 +19,7 @@ def measure(rig: Rig, findings: Findings) -> None:
 
     seconds = rig.compare("PL/pgSQL loop", {
         one.label: rig.timeboxed(partial(seconds_each, one.expression), 40, 2000)
-        for one in [*OURS, c.NEXTVAL, c.EMPTY]}, rounds=45, warm_ups=3)
+        for one in rig.present([*OURS, c.NEXTVAL, LIMIT])}, rounds=45, warm_ups=3)
     findings.table(
         "`PERFORM generator` in a PL/pgSQL loop, which starts the executor anew for each call.",
         ["Generator", "ns for each statement", "Speed over `nextval`"],
