@@ -123,7 +123,6 @@ class Loader:
             check_bodies(self._plan.definitions, job.source,
                          read_installation(self._target, job.edition), self._findings)
         self._use_home()
-        job.translator.begin(is_rehearsal=not self._data)
         return True
 
     def _write_state(self) -> None:

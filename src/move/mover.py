@@ -72,6 +72,7 @@ def _prepare(source: Session, target: Session, edition: Optional[str], portable_
 
 def _rehearse(job: Job, plan: Plan, state: State) -> Findings:
     while True:
+        job.translator.begin_rehearsal()
         findings = Loader(job, plan, state, None).load()
         job.target.execute("ROLLBACK")
         job.target.new_messages()

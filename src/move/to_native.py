@@ -15,11 +15,14 @@ from .tokens import (Node, Nodes, call_end, group, has, join, levels, names, par
 _PRINTED_FIELD = re.compile("#*(0|[1-9a-z][0-9a-z]*)")
 
 
-def probe_functions(home: str) -> str:
-    """Strings could be cast to ids, so for them a call is made ambiguous."""
+def _probe_functions(home: str) -> str:
+    """Strings could be cast to ids, so for them a call is made ambiguous.
+
+    Not in pg_temp: from PostgreSQL 19, no lasting view or function may call one there.
+    """
     id_type = f"{identifier(home)}.idgen"
-    return "".join(
-        f"CREATE FUNCTION pg_temp.of_id({arguments.format(array)}) RETURNS text{array} "
+    return "CREATE SCHEMA idgen_probe;" + "".join(
+        f"CREATE FUNCTION idgen_probe.of_id({arguments.format(array)}) RETURNS text{array} "
         "LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN NULL; END';"
         for array in ("", "[]")
         for arguments in (id_type.replace("{", "{{").replace("}", "}}") + "{}", "text{}",
@@ -31,18 +34,19 @@ def _is_printed_id(text: str) -> bool:
         _PRINTED_FIELD.fullmatch(part) for part in (text[:6], text[6:12], text[12:]))
 
 
-def _find_ids(nodes: Nodes, accepts: Accepts) -> set[Node]:
+def _find_ids(nodes: Nodes, home: str, accepts: Accepts) -> set[Node]:
     """The groups that hold an id, an array of them or a query for them, and are taken as text."""
     # Equal operands are tried together, since GROUP BY must go on matching.
     alike: dict[str, Nodes] = {}
     for level, index in places(nodes):
         operand = render(level[index:index + 1]).strip()
         if has(level, index, "(", "::", "text"):
-            alike.setdefault(f"pg_temp.of_id({operand})", []).append(level[index])
+            alike.setdefault(f"idgen_probe.of_id({operand})", []).append(level[index])
         elif has(level, index - 3, "::", "text", "IN", "("):
-            alike.setdefault(f"(SELECT pg_temp.of_id({operand}))", []).append(level[index])
+            alike.setdefault(f"(SELECT idgen_probe.of_id({operand}))", []).append(level[index])
     return {node for probe, same in alike.items()
-            if accepts(render(nodes, dict.fromkeys(same, probe))) for node in same}
+            if accepts(_probe_functions(home) + render(nodes, dict.fromkeys(same, probe)))
+            for node in same}
 
 
 class _Rewriter:
@@ -126,7 +130,7 @@ def to_native(nodes: Nodes, home: str, accepts: Accepts) -> str:
             end = call.items.index(at[-1]) + 1
             call.items[end:end] = parse("::timestamptz")
     plain = render(nodes)
-    rewriter = _Rewriter(home, _find_ids(nodes, accepts))
+    rewriter = _Rewriter(home, _find_ids(nodes, home, accepts))
     for level in levels(nodes):
         rewriter.rewrite(level)
     # With its casts a definition means the same, and is only slower.

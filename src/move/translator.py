@@ -10,7 +10,7 @@ from .classes import ClassRule, restore_modifiers
 from .installation import NATIVE, PORTABLE, Installation
 from .report import Findings
 from .session import Session
-from .to_native import probe_functions, to_native
+from .to_native import to_native
 from .to_portable import to_portable
 from .tokens import Nodes, has, join, parse, render
 
@@ -38,12 +38,9 @@ class Translator:
         self._placeholders: dict[str, str] = {}
         self.needs_another_rehearsal = False
 
-    def begin(self, is_rehearsal: bool) -> None:
-        if is_rehearsal:
-            self._known.clear()
-            self.needs_another_rehearsal = False
-        if self._direction == NATIVE:
-            self._target.execute(probe_functions(self._home))
+    def begin_rehearsal(self) -> None:
+        self._known.clear()
+        self.needs_another_rehearsal = False
 
     def definition(self, entry: Entry, statements: list[Nodes], findings: Findings) -> str:
         sql = render(join(statements, ";"))
