@@ -226,6 +226,8 @@ def test_settings_and_collations_change_nothing(editions, setting):
     for connection in editions:
         if not connection.rows("SELECT FROM pg_collation WHERE collprovider = 'i'"):
             pytest.skip("this server has no ICU")
+        if setting.startswith("standard") and connection.info.server_version >= 190000:
+            pytest.skip("old literals end with PostgreSQL 19")
         with connection.transaction(force_rollback=True):
             connection.execute(f"""
                 SET LOCAL {setting};

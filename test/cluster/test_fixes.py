@@ -166,7 +166,8 @@ CASES = [
 
 @pytest.fixture(scope="module")
 def cluster(bindir):
-    with Cluster(bindir, fake_clock=True) as cluster:
+    # The default until PostgreSQL 19, which doubled it.
+    with Cluster(bindir, {"max_locks_per_transaction": 64}, fake_clock=True) as cluster:
         cluster.start()
         yield cluster
 

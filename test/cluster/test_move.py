@@ -90,8 +90,9 @@ def test_a_round_trip_gives_the_same_schema(journey):
 def test_indexes_are_used(pair):
     _, target = pair
     assert "by_class" in plan(target, f"SELECT * FROM {ORDER} WHERE right(id, 3) = 'cls'")
-    joined = plan(target, "SELECT * FROM sale WHERE order_id = '#####1#####0ord'")
-    assert "customer_pkey" in joined and joined.count("Index Cond") == 2
+    # The planner carries a value across a join only if no cast stands in the way.
+    joined = plan(target, "SELECT * FROM sale WHERE id = '#####1#####0cus'")
+    assert "customer_pkey" in joined and joined.count("#####1#####0cus") == 2
 
 
 def test_every_generator_goes_on_above_the_data(pair):
@@ -244,12 +245,14 @@ def test_numbering_that_is_switched_off_stays_so(cluster):
 def test_encodings_and_old_literals(cluster, source_encoding, target_encoding):
     source = create(cluster, "native", options=f"TEMPLATE template0 ENCODING {source_encoding}")
     target = create(cluster, options=f"TEMPLATE template0 ENCODING {target_encoding}")
+    # PostgreSQL 19 has only standard literals.
+    is_standard = cluster.version >= 19
     with source.connect(client_encoding="LATIN1") as connection:
         connection.execute(f"""
             CREATE TABLE "bücher\n" (no text, title text DEFAULT 'a\\é');
             SELECT idgen_number_rows('"bücher\n"', 'no', 'Nº{{0}}');
             INSERT INTO "bücher\n" DEFAULT VALUES;
-            ALTER DATABASE {source.name} SET standard_conforming_strings = off""")
+            ALTER DATABASE {source.name} SET standard_conforming_strings = {is_standard}""")
     assert "not copied: standard_conforming_strings" in move(source, target)
     with target.connect(client_encoding="LATIN1") as connection:
         connection.execute('INSERT INTO "bücher\n" DEFAULT VALUES')
