@@ -224,7 +224,7 @@ def test_each_edition_refuses_to_go_beside_the_other(make_database, first, secon
 def test_settings_and_collations_change_nothing(editions, setting):
     results = []
     for connection in editions:
-        if not connection.rows("SELECT FROM pg_collation WHERE collprovider = 'i'"):
+        if not connection.rows("SELECT FROM pg_collation WHERE collname = 'und-x-icu'"):
             pytest.skip("this server has no ICU")
         if setting.startswith("standard") and connection.info.server_version >= 190000:
             pytest.skip("old literals end with PostgreSQL 19")
