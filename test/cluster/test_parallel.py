@@ -3,7 +3,7 @@
 import pytest
 from psycopg import errors
 
-from draws import GENERATORS, SEQUENCES, increasing, together
+from draws import GENERATORS, SEQUENCES, draw, increasing, together
 
 ROWS = 5000
 TABLE = f"CREATE TABLE rows AS SELECT generate_series(1, {ROWS}) n; ANALYZE rows"
@@ -83,3 +83,20 @@ def test_marks_that_replace_the_old_ones_and_roll_back_are_not_forgotten(connect
     connection.execute("ROLLBACK")
     for call, values in zip(calls, drawn):
         assert increasing(values + draw_above_a_scan(connection, call))
+
+
+@pytest.mark.parametrize("table, column, call", [
+    ("session", "session", GENERATORS["next"]),
+    ("clock", "reserved_until", GENERATORS["snowflake"])], ids=["next", "snowflake"])
+def test_a_mark_updated_by_hand_is_refused_until_the_hint_is_followed(connection, table, column,
+                                                                      call):
+    connection.execute(TABLE)
+    by_hand = f"UPDATE idgen_catalog.{table} SET {column} = {column} + 5"
+    with connection.transaction(force_rollback=True):
+        connection.execute(by_hand)
+        with pytest.raises(errors.InvalidTransactionState, match="cannot add a mark") as refusal, \
+                connection.transaction():
+            draw_above_a_scan(connection, call)
+        assert "once in a statement of its own" in refusal.value.diag.message_hint
+        drawn = draw(connection, call) + draw_above_a_scan(connection, call)
+    assert increasing(drawn + draw_above_a_scan(connection, call))
