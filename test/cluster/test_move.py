@@ -93,6 +93,10 @@ def test_indexes_are_used(pair):
     # The planner carries a value across a join only if no cast stands in the way.
     joined = plan(target, "SELECT * FROM sale WHERE id = '#####1#####0cus'")
     assert "customer_pkey" in joined and joined.count("#####1#####0cus") == 2
+    # From PostgreSQL 19 the planner would rather read all of so small an index.
+    if target.cluster.version < 19:
+        joined = plan(target, "SELECT * FROM sale WHERE order_id = '#####1#####0ord'")
+        assert "customer_pkey" in joined and joined.count("Index Cond") == 2
 
 
 def test_every_generator_goes_on_above_the_data(pair):
