@@ -15,40 +15,41 @@ namespace idgen {
 namespace {
 
 // Positions in errors are in the condition, not in the statement that passed it.
-void point_into(void* text) {
+void point_into(void* clause) {
   if (const int position = geterrposition(); position > 0) {
     errposition(0);
     internalerrposition(position);
-    internalerrquery(static_cast<const char*>(text));
+    internalerrquery(static_cast<const char*>(clause));
   }
 }
 
-// That mode reads all that may follow SELECT.
-Node* parse_one_expression(const char* text) {
-  Node* statement = linitial_node(RawStmt, raw_parser(text, RAW_PARSE_PLPGSQL_EXPR))->stmt;
+// That mode reads all that may follow SELECT. Only a WHERE clause is sure to be an expression: a
+// target can also be *, which the server's analysis of expressions does not expect.
+Node* parse_where_clause(const char* clause) {
+  Node* statement = linitial_node(RawStmt, raw_parser(clause, RAW_PARSE_PLPGSQL_EXPR))->stmt;
   SelectStmt* bare = makeNode(SelectStmt);
-  bare->targetList = castNode(SelectStmt, statement)->targetList;
-  if (!equal(bare, statement) || list_length(bare->targetList) != 1 ||
-      linitial_node(ResTarget, bare->targetList)->name != nullptr) {
-    ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
-            errmsg("condition \"%s\" is not one expression", quotable(text)));
-  }
-  return linitial_node(ResTarget, bare->targetList)->val;
+  bare->whereClause = castNode(SelectStmt, statement)->whereClause;
+  return equal(bare, statement) ? bare->whereClause : nullptr;
 }
 
 }  // namespace
 
 Node* parse_condition(Relation table, const char* text) {
-  ErrorContextCallback context{error_context_stack, point_into, const_cast<char*>(text)};
+  char* clause = psprintf("WHERE %s", text);
+  ErrorContextCallback context{error_context_stack, point_into, clause};
   error_context_stack = &context;
+  Node* expression = parse_where_clause(clause);
+  if (expression == nullptr) {
+    ereport(ERROR, errcode(ERRCODE_SYNTAX_ERROR),
+            errmsg("condition \"%s\" is not one expression", quotable(text)));
+  }
   ParseState* parser = make_parsestate(nullptr);
-  parser->p_sourcetext = text;
+  parser->p_sourcetext = clause;
   addNSItemToQuery(
       parser, addRangeTableEntryForRelation(parser, table, AccessShareLock, nullptr, false, false),
       false, true, true);
   Node* condition = coerce_to_boolean(
-      parser, transformExpr(parser, parse_one_expression(text), EXPR_KIND_TRIGGER_WHEN),
-      "only_when");
+      parser, transformExpr(parser, expression, EXPR_KIND_TRIGGER_WHEN), "only_when");
   assign_expr_collations(parser, condition);
   error_context_stack = context.previous;
   return condition;
