@@ -4,7 +4,7 @@ in_tree = $(patsubst $(ROOT)/%,%,$(sort $(wildcard $(addprefix $(ROOT)/,$(1)))))
 
 MODULE_big = idgen
 EXTENSION = idgen
-SOURCE_FOLDERS = src/core src/pg src/store src/inspect src/inspect/kinds src/api/*
+SOURCE_FOLDERS = src/core src/pg src/store/* src/inspect src/inspect/* src/api/*
 OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))))
 EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/idgen.control)
 DATA_built = idgen--$(EXTENSION_VERSION).sql

@@ -1,11 +1,11 @@
 #include "inspect/column_values.hpp"
 
-#include "inspect/table_reader.hpp"
+#include "inspect/reading/column_reader.hpp"
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
 #include "pg/masks.hpp"
 #include "pg/number_type.hpp"
-#include "store/keys.hpp"
+#include "store/masks/keys.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"

@@ -1,10 +1,12 @@
 #include "inspect/find.hpp"
 
 #include "inspect/keyed_tables.hpp"
-#include "inspect/table_reader.hpp"
+#include "inspect/reading/read_or_catch.hpp"
+#include "inspect/reading/row_reader.hpp"
+#include "inspect/reading/table_scan.hpp"
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
-#include "store/catalog_version.hpp"
+#include "store/catalog/catalog_version.hpp"
 
 extern "C" {
 #include "access/relation.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "inspect/id_column.hpp"
-#include "store/node.hpp"
-#include "store/slots.hpp"
+#include "store/drawing/slots.hpp"
+#include "store/nodes/node.hpp"
 
 namespace idgen {
 

@@ -1,8 +1,8 @@
 #include "inspect/holes.hpp"
 
 #include "inspect/numbers.hpp"
-#include "inspect/table_reader.hpp"
-#include "store/gapless.hpp"
+#include "inspect/reading/table_scan.hpp"
+#include "store/gapless/gapless.hpp"
 
 extern "C" {
 #include "catalog/pg_operator.h"

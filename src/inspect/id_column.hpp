@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/column_default.hpp"
-#include "store/numbering.hpp"
+#include "store/numbering/numbering.hpp"
 
 namespace idgen {
 

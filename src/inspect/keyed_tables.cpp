@@ -3,7 +3,7 @@
 #include "inspect/column_default.hpp"
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
-#include "store/catalog.hpp"
+#include "store/catalog/catalog.hpp"
 
 extern "C" {
 #include "catalog/indexing.h"

@@ -1,10 +1,10 @@
 #include "inspect/numbers.hpp"
 
-#include "inspect/table_reader.hpp"
+#include "inspect/reading/column_reader.hpp"
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
 #include "pg/number_type.hpp"
-#include "store/node.hpp"
+#include "store/nodes/node.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"

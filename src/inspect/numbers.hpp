@@ -3,7 +3,7 @@
 
 #include "core/serial_format.hpp"
 #include "inspect/id_column.hpp"
-#include "store/gapless.hpp"
+#include "store/gapless/gapless.hpp"
 
 namespace idgen {
 

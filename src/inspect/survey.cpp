@@ -1,9 +1,9 @@
 #include "inspect/survey.hpp"
 
-#include "inspect/table_reader.hpp"
+#include "inspect/reading/read_or_catch.hpp"
 #include "pg/extension.hpp"
 #include "pg/spi.hpp"
-#include "store/citus.hpp"
+#include "store/nodes/citus.hpp"
 
 namespace idgen {
 namespace {

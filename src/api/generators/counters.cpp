@@ -1,6 +1,6 @@
 // Counters and segments.
 #include "pg/call.hpp"
-#include "store/sequence_tap.hpp"
+#include "store/sequences/sequence_tap.hpp"
 
 namespace idgen {
 namespace {

@@ -1,10 +1,10 @@
 // Gapless numbers.
-#include "store/gapless.hpp"
+#include "store/gapless/gapless.hpp"
 
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
 #include "pg/parsed.hpp"
-#include "store/node.hpp"
+#include "store/nodes/node.hpp"
 
 extern "C" {
 #include "nodes/supportnodes.h"

@@ -3,7 +3,7 @@
 
 #include "core/ascii.hpp"
 #include "pg/id_datum.hpp"
-#include "store/keys.hpp"
+#include "store/masks/keys.hpp"
 
 namespace idgen {
 namespace {

@@ -3,8 +3,8 @@
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
 #include "pg/parsed.hpp"
-#include "store/clocks.hpp"
-#include "store/sequence_tap.hpp"
+#include "store/drawing/clocks.hpp"
+#include "store/sequences/sequence_tap.hpp"
 
 namespace idgen {
 namespace {

@@ -1,9 +1,9 @@
 // The high-low protocol.
 #include "pg/id_datum.hpp"
 #include "pg/parsed.hpp"
-#include "store/high_low.hpp"
-#include "store/leases.hpp"
-#include "store/parked_sessions.hpp"
+#include "store/sessions/high_low.hpp"
+#include "store/sessions/leases.hpp"
+#include "store/sessions/parked_sessions.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"

@@ -1,5 +1,5 @@
 // Snowflakes and their decoders.
-#include "store/snowflakes.hpp"
+#include "store/snowflakes/snowflakes.hpp"
 
 #include "pg/formats.hpp"
 #include "pg/parsed.hpp"

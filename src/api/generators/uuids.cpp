@@ -1,8 +1,8 @@
 // UUIDs, which keep no stored state.
 #include "core/uuid.hpp"
 #include "pg/formats.hpp"
-#include "store/random.hpp"
-#include "store/uuid7_clock.hpp"
+#include "store/drawing/random.hpp"
+#include "store/drawing/uuid7_clock.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"

@@ -1,7 +1,7 @@
 // This database's node number, and those that it gives out.
 #include "pg/call.hpp"
-#include "store/high_low.hpp"
-#include "store/registry.hpp"
+#include "store/nodes/registry.hpp"
+#include "store/sessions/high_low.hpp"
 
 namespace idgen {
 

@@ -4,8 +4,8 @@
 #include "pg/extension.hpp"
 #include "pg/formats.hpp"
 #include "pg/table_argument.hpp"
-#include "store/node.hpp"
-#include "store/numbered_column.hpp"
+#include "store/nodes/node.hpp"
+#include "store/numbering/numbered_column.hpp"
 
 extern "C" {
 #include "access/relation.h"

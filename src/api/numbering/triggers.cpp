@@ -1,7 +1,7 @@
 // Numbering rows. A BEFORE trigger holds the series and *offers* its next number. The WHEN of an
 // AFTER trigger, which is evaluated at once and only if the row was stored, *takes* it.
-#include "store/node.hpp"
-#include "store/numbered_column.hpp"
+#include "store/nodes/node.hpp"
+#include "store/numbering/numbered_column.hpp"
 
 extern "C" {
 #include "access/htup_details.h"

@@ -1,10 +1,10 @@
 // Loading the library, and what the install script itself calls.
 #include "pg/call.hpp"
 #include "pg/minor_release.hpp"
-#include "store/catalog_version.hpp"
-#include "store/gapless.hpp"
-#include "store/parked_sessions.hpp"
-#include "store/stamp.hpp"
+#include "store/catalog/catalog_version.hpp"
+#include "store/catalog/stamp.hpp"
+#include "store/gapless/gapless.hpp"
+#include "store/sessions/parked_sessions.hpp"
 
 extern "C" {
 PG_MODULE_MAGIC;

@@ -2,10 +2,10 @@
 
 #include "core/ascii.hpp"
 #include "inspect/numbers.hpp"
-#include "inspect/table_reader.hpp"
+#include "inspect/reading/read_or_catch.hpp"
 #include "pg/dates.hpp"
 #include "pg/series_map.hpp"
-#include "store/clocks.hpp"
+#include "store/drawing/clocks.hpp"
 
 extern "C" {
 #include "mb/pg_wchar.h"

@@ -1,6 +1,6 @@
 // Gapless series. A generator's name is its series, or what the series of a numbered column with
 // per columns begin with.
-#include "store/gapless.hpp"
+#include "store/gapless/gapless.hpp"
 
 #include "inspect/findings.hpp"
 #include "inspect/kinds/formatted.hpp"

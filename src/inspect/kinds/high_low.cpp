@@ -1,13 +1,13 @@
 // High-low ids. A Highest holds an ordinal.
-#include "store/high_low.hpp"
+#include "store/sessions/high_low.hpp"
 
 #include "inspect/column_values.hpp"
 #include "inspect/findings.hpp"
 #include "inspect/survey.hpp"
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
-#include "store/leases.hpp"
-#include "store/parked_sessions.hpp"
+#include "store/sessions/leases.hpp"
+#include "store/sessions/parked_sessions.hpp"
 
 namespace idgen {
 namespace {

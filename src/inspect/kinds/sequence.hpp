@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/generator.hpp"
-#include "store/sequence_tap.hpp"
+#include "store/sequences/sequence_tap.hpp"
 
 namespace idgen {
 

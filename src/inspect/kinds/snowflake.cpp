@@ -4,8 +4,8 @@
 #include "inspect/survey.hpp"
 #include "pg/extension.hpp"
 #include "pg/formats.hpp"
-#include "store/snowflake_clock.hpp"
-#include "store/snowflakes.hpp"
+#include "store/snowflakes/snowflake_clock.hpp"
+#include "store/snowflakes/snowflakes.hpp"
 
 namespace idgen {
 namespace {
