@@ -54,7 +54,7 @@ def see_all_go_on(*drawers: Drawer) -> None:
 
 
 class ProgramDrawer(Drawer):
-    """One of the draw programs of test/client. It ends by kill -9."""
+    """A draw program of test/clients or clients/cpp/test. It ends by kill -9."""
 
     def __init__(self, command: Sequence[str | Path], drawn: list[str],
                  environment: Mapping[str, str] | None = None) -> None:

@@ -47,9 +47,9 @@ def all_drawing(servers, drawn):
         add(SqlDrawer(conninfo, drawn))
         for generator in GENERATORS:
             add(cpp_drawer(conninfo, generator, drawn))
-            add(ProgramDrawer([sys.executable, ROOT / "test/client/draw.py", conninfo, generator],
+            add(ProgramDrawer([sys.executable, ROOT / "test/clients/draw.py", conninfo, generator],
                               drawn, PYTHON))
-            add(ProgramDrawer(["node", ROOT / "test/client/draw.mjs", json.dumps(hosts), generator],
+            add(ProgramDrawer(["node", ROOT / "test/clients/draw.mjs", json.dumps(hosts), generator],
                               drawn))
         see_all_go_on(*drawers)
         yield lambda: see_all_go_on(*drawers)

@@ -3,7 +3,7 @@
 
 #include <libpq-fe.h>
 
-#include "client/client.hpp"
+#include "client.hpp"
 
 namespace idgen::client {
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "client/channel.hpp"
+#include "channel.hpp"
 
 namespace idgen::client {
 

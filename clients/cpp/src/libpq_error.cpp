@@ -1,9 +1,9 @@
-#include "client/libpq_error.hpp"
+#include "libpq_error.hpp"
 
 #include <string>
 
-#include "client/sqlstate.hpp"
 #include "core/ascii.hpp"
+#include "sqlstate.hpp"
 
 namespace idgen::client {
 namespace {

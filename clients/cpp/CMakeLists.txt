@@ -4,7 +4,7 @@ include(GNUInstallDirs)
 find_package(PostgreSQL REQUIRED)
 find_package(Threads REQUIRED)
 
-set(public_headers src/client/client.hpp src/core/id.hpp src/core/result.hpp)
+set(public_headers clients/cpp/src/client.hpp src/core/id.hpp src/core/result.hpp)
 list(TRANSFORM public_headers PREPEND ${PROJECT_SOURCE_DIR}/)
 
 # Lets code in this tree write <idgen/client.hpp>, as users of the installed library do.
@@ -15,10 +15,11 @@ foreach(header IN LISTS public_headers)
 endforeach()
 
 # Of the core it takes the id alone, which spares its users OpenSSL.
-file(GLOB client_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/client/*.cpp)
+file(GLOB client_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(idgen_client STATIC ${client_sources} ${PROJECT_SOURCE_DIR}/src/core/id.cpp)
 add_library(idgen::client ALIAS idgen_client)
-set_target_properties(idgen_client PROPERTIES EXPORT_NAME client)
+set_target_properties(idgen_client PROPERTIES
+  EXPORT_NAME client ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_compile_features(idgen_client PUBLIC cxx_std_20)
 target_include_directories(idgen_client
   PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
@@ -35,3 +36,7 @@ install(FILES ${public_headers} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/idgen CO
 install(EXPORT idgen-targets NAMESPACE idgen:: DESTINATION ${package_dir} COMPONENT client)
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/idgen-config.cmake ${version_file}
         DESTINATION ${package_dir} COMPONENT client)
+
+if(IDGEN_BUILD_TESTS)
+  add_subdirectory(test)
+endif()

@@ -1,4 +1,4 @@
-#include "client/fork.hpp"
+#include "fork.hpp"
 
 #include <pthread.h>
 

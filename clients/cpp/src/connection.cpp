@@ -1,4 +1,4 @@
-#include "client/connection.hpp"
+#include "connection.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include "client/channel.hpp"
+#include "channel.hpp"
 
 #include <libpq-fe.h>
 #include <poll.h>
@@ -10,9 +10,9 @@
 #include <system_error>
 #include <thread>
 
-#include "client/fork.hpp"
-#include "client/libpq_error.hpp"
-#include "client/signals_blocked.hpp"
+#include "fork.hpp"
+#include "libpq_error.hpp"
+#include "signals_blocked.hpp"
 
 namespace idgen::client {
 namespace {

@@ -6,9 +6,9 @@
 #include <thread>
 #include <utility>
 
-#include "client/client.hpp"
-#include "client/connection.hpp"
-#include "client/fork.hpp"
+#include "client.hpp"
+#include "connection.hpp"
+#include "fork.hpp"
 
 namespace idgen {
 namespace client {

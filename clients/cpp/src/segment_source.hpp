@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "client/client.hpp"
-#include "client/connection.hpp"
+#include "client.hpp"
+#include "connection.hpp"
 
 namespace idgen::client {
 

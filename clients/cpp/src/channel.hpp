@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "client/conninfo.hpp"
-#include "client/timeouts.hpp"
+#include "conninfo.hpp"
+#include "timeouts.hpp"
 
 struct pg_conn;
 

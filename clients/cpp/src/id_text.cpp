@@ -1,5 +1,5 @@
-#include "client/client.hpp"
-#include "client/sqlstate.hpp"
+#include "client.hpp"
+#include "sqlstate.hpp"
 
 namespace idgen {
 

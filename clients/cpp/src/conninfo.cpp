@@ -1,4 +1,4 @@
-#include "client/conninfo.hpp"
+#include "conninfo.hpp"
 
 #include <libpq-fe.h>
 #include <netdb.h>
@@ -11,10 +11,10 @@
 #include <optional>
 #include <utility>
 
-#include "client/client.hpp"
-#include "client/fork.hpp"
-#include "client/sqlstate.hpp"
+#include "client.hpp"
 #include "core/ascii.hpp"
+#include "fork.hpp"
+#include "sqlstate.hpp"
 
 namespace idgen::client {
 namespace {

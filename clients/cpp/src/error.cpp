@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "client/client.hpp"
+#include "client.hpp"
 
 namespace idgen {
 

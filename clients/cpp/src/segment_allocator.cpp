@@ -5,10 +5,10 @@
 #include <thread>
 #include <utility>
 
-#include "client/client.hpp"
-#include "client/fork.hpp"
-#include "client/segment_source.hpp"
-#include "client/signals_blocked.hpp"
+#include "client.hpp"
+#include "fork.hpp"
+#include "segment_source.hpp"
+#include "signals_blocked.hpp"
 
 namespace idgen {
 namespace client {

@@ -1,4 +1,4 @@
-#include "client/segment_source.hpp"
+#include "segment_source.hpp"
 
 #include <algorithm>
 

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <chrono>
 
-#include "client/client.hpp"
-#include "client/sqlstate.hpp"
+#include "client.hpp"
+#include "sqlstate.hpp"
 
 namespace idgen::client {
 
