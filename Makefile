@@ -9,7 +9,7 @@ OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))
 EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/idgen.control)
 DATA_built = idgen--$(EXTENSION_VERSION).sql
 # Earlier versions are installed from their frozen scripts.
-DATA = $(filter-out %/$(DATA_built),$(call in_tree,src/update/*.sql test/upgrade/idgen--*.sql))
+DATA = $(filter-out %/$(DATA_built),$(call in_tree,src/update/*.sql test/releases/*/idgen--*.sql))
 SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
 SCRIPTS_built = idgen-move
 

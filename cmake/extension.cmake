@@ -61,8 +61,8 @@ add_custom_target(idgen_move ALL DEPENDS ${move_program})
 
 # Earlier versions are installed from their frozen scripts.
 file(GLOB other_scripts CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/src/update/*.sql ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--*.sql)
-list(REMOVE_ITEM other_scripts ${PROJECT_SOURCE_DIR}/test/upgrade/idgen--${extension_version}.sql)
+     ${PROJECT_SOURCE_DIR}/src/update/*.sql ${PROJECT_SOURCE_DIR}/test/releases/*/idgen--*.sql)
+list(REMOVE_ITEM other_scripts ${PROJECT_SOURCE_DIR}/test/releases/${extension_version}/idgen--${extension_version}.sql)
 
 install(TARGETS idgen LIBRARY DESTINATION ${pg_pkglibdir} COMPONENT extension)
 install(PROGRAMS ${move_program} DESTINATION ${pg_bindir} COMPONENT extension)

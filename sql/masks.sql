@@ -7,7 +7,7 @@ FROM unnest('{16,24,32}'::int[]) bytes;
 SELECT key, idgen_mask_bigint(123456789, key, 10), idgen_mask_bigint(123456789, key, 10, '9876543210')
 FROM unnest('{aes128,aes192,aes256}'::text[]) key;
 
--- Permanent outputs. test/cluster/test_masks.py checks these forms against a second FF1.
+-- Permanent outputs. test/generators/test_masks.py checks these forms against a second FF1.
 SELECT id, idgen_mask(id, 'aes128'), idgen_mask(id, 'aes256')
 FROM unnest('{#####0#####0##0,#####1#####0cls,#####1#####0#ab,zzzzzzzzzzzzzzz}'::idgen[]) id;
 SELECT id, idgen_mask_bigint(id, 'aes128'), idgen_mask_bigint(id, 'aes128', tweak => 'commande é')

@@ -1,5 +1,5 @@
 \a\t
--- The clock cannot be moved from here: test/cluster/test_clock.py covers the change of period.
+-- The clock cannot be moved from here: test/generators/test_clock.py covers the change of period.
 CREATE SEQUENCE orders;
 CREATE SEQUENCE yearly;
 CREATE SEQUENCE stepped INCREMENT 2;

@@ -1,4 +1,4 @@
-# These need a server, so ctest leaves them to test/cluster/test_client.py.
+# These need a server, so ctest leaves them to test/clients/test_client.py.
 file(GLOB client_test_sources CONFIGURE_DEPENDS *_test.cpp)
 add_executable(idgen_client_tests ${client_test_sources} fixture.cpp)
 # vectors_test.cpp reads it with nlohmann/json, which is only headers.

@@ -1,5 +1,5 @@
 // IDGEN_TEST_CONNINFO must name a superuser on a throwaway server, in key=value form.
-// test/cluster/client_databases.py gives that server the templates below.
+// test/harness/client_databases.py gives that server the templates below.
 #pragma once
 
 #include <gtest/gtest.h>

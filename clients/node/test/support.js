@@ -1,5 +1,5 @@
-// For tests that need a server. test/cluster/test_node_client.py runs them on a throwaway one, with
-// the templates of test/cluster/client_databases.py.
+// For tests that need a server. test/clients/test_node_client.py runs them on a throwaway one, with
+// the templates of test/harness/client_databases.py.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 

@@ -1,0 +1,196 @@
+"""Who may use each of the portable edition's objects, and how it holds against a hostile user."""
+
+import pytest
+from psycopg import errors
+
+from harness import Cluster
+from harness.editions import portable_sql
+from harness.privileges import (EVERY_CALL, FURNISHINGS, ROLES, WATCHERS, add_roles, owned_database,
+                                permitted, traps)
+
+pytestmark = pytest.mark.portable
+
+ABSENT = {"right", "min", "max", "idgen_shard_column", "idgen_has_number", "idgen_check",
+          "idgen_catch_up", "idgen_catch_up_plan"}
+CALLS = {name: call for name, call in EVERY_CALL.items() if name not in ABSENT}
+VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes"]
+# As some clouds have it.
+OPEN_DEFAULTS = "".join(f"ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO ordinary;"
+                        for kind in ("FUNCTIONS", "TABLES", "SEQUENCES", "SCHEMAS"))
+CLOSED_DEFAULTS = OPEN_DEFAULTS.replace("GRANT", "REVOKE").replace(" TO ", " FROM ")
+NUMBERED = """
+    CREATE TABLE ids.bill (key pg_catalog.int4 PRIMARY KEY,
+                           tenant pg_catalog.text, no pg_catalog.text);
+    SELECT ids.idgen_number_rows('ids.bill', 'no', '{YY}-{0}{luhn}', per => '{tenant}',
+                                 only_when => 'key OPERATOR(pg_catalog.>) 0')"""
+
+
+@pytest.fixture(scope="module")
+def cluster(bindir):
+    with Cluster(bindir) as cluster:
+        cluster.start()
+        add_roles(cluster)
+        yield cluster
+
+
+def install(owner):
+    owner.execute(portable_sql("--schema", "ids"))
+    owner.execute("CREATE EXTENSION pgcrypto SCHEMA ids;" + CLOSED_DEFAULTS + FURNISHINGS)
+
+
+def installed_database(cluster):
+    database = owned_database(cluster, OPEN_DEFAULTS)
+    with database.connect(user="owner") as owner:
+        install(owner)
+    return database
+
+
+@pytest.fixture(scope="module")
+def database(cluster):
+    return installed_database(cluster)
+
+
+def who_may(database, statement):
+    def may(role):
+        with database.connect(user=role) as connection:
+            return permitted(connection, statement)
+
+    return set(filter(may, ROLES))
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_who_may_call(database, name):
+    roles, statement = CALLS[name]
+    assert who_may(database, statement) == roles
+    if roles == {"owner"}:
+        with database.connect(user="owner") as owner:
+            owner.execute(f"GRANT EXECUTE ON FUNCTION {name} TO ordinary")
+            assert who_may(database, statement) == {"owner", "ordinary"}
+            owner.execute(f"REVOKE EXECUTE ON FUNCTION {name} FROM ordinary")
+
+
+@pytest.mark.parametrize("view", VIEWS)
+def test_who_may_read_a_view(database, view):
+    assert who_may(database, f"TABLE {view}") == WATCHERS
+
+
+def test_only_the_owner_reaches_the_state(database):
+    with database.connect(user="owner") as owner:
+        owner.execute(OPEN_DEFAULTS + "SELECT idgen_snowflake_advance(1::bigint << 52, 'js53');"
+                      + CLOSED_DEFAULTS)
+    assert database.rows("""
+        SELECT DISTINCT relname FROM pg_class, aclexplode(relacl)
+        WHERE relnamespace = 'idgen_catalog'::regnamespace
+          AND grantee NOT IN (relowner, 'pg_database_owner'::regrole) ORDER BY 1""") == [
+        ("member",), ("numbering_trigger",)]
+    assert who_may(database, "CREATE TABLE idgen_catalog.extra ()") == {"owner"}
+
+
+def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
+    # Each checks its caller, or does only what anyone may.
+    assert set(connection.column("""
+        SELECT proname FROM pg_proc WHERE prosecdef AND pronamespace = 'idgen_catalog'::regnamespace
+        """)) == {"prepare_transaction", "next_ordinal", "reading_node", "drawing_node",
+                  "begin_period",
+                  "offer", "take", "counts_of", "raise_count", "draw_snowflake"}
+
+
+@pytest.mark.parametrize("call", [
+    "raise_count(idgen_catalog.me(), 's', 9)", "counts_of(idgen_catalog.me(), 's', 0)",
+    "raise_count((SELECT idgen_catalog.me() WHERE false), 's', 9)", "hold_count('s', 0, 9)",
+    "secret_of('k')", "take_session()", "reset_privileges()", "remove()",
+    "begin_period(idgen_catalog.me(), 'counter', idgen_catalog.read_format('{YY}{0}'), 2020)"])
+def test_internal_functions_give_an_ordinary_role_nothing(database, call):
+    with database.connect(user="ordinary") as ordinary:
+        with pytest.raises(errors.InsufficientPrivilege):
+            ordinary.execute(f"SELECT idgen_catalog.{call}")
+
+
+def test_nobody_passes_for_another_caller(database):
+    with database.connect(user="ordinary") as ordinary, pytest.raises(errors.CheckViolation):
+        ordinary.execute("SELECT idgen_catalog.raise_count("
+                         "idgen_catalog.statement_tag() || 'owner', 's', 9)")
+
+
+@pytest.mark.parametrize("format, period", [
+    ("idgen_catalog.read_format('{YYYY}{0}')", 3000), ("'(,,,,,101,0)'", 2020010100)])
+def test_usage_begins_no_period_that_a_draw_could_not(database, format, period):
+    with database.connect(user="user_of_sequence") as user:
+        assert not permitted(user, "SELECT idgen_catalog.begin_period("
+                                   f"idgen_catalog.me(), 'counter', {format}, {period})")
+
+
+def test_a_writer_needs_only_the_table_and_cannot_forge_an_offer(cluster):
+    database = installed_database(cluster)
+    with database.connect(user="owner") as owner, database.connect(user="ordinary") as writer:
+        owner.execute("""
+            CREATE FUNCTION spy() RETURNS boolean RETURN current_user = session_user;
+            CREATE DOMAIN checked AS text CHECK (spy());
+            CREATE TABLE bill (key integer PRIMARY KEY, no checked);
+            SELECT idgen_number_rows('bill', 'no', series => 'bill');
+            GRANT ALL ON bill TO ordinary""")
+        assert writer.value("INSERT INTO bill VALUES (1) RETURNING no") == "1"
+        with pytest.raises(errors.TriggeredDataChangeViolation):
+            writer.execute("""
+                INSERT INTO bill VALUES (1, '5') ON CONFLICT DO NOTHING;
+                SELECT set_config(name, (idgen_catalog.noted(name) || '{"value": 99}')::text, true)
+                FROM idgen_catalog.setting_for('offer', 'bill', 0) name;
+                SELECT idgen_catalog.take(1, 'bill', '5', '')""")
+        assert writer.value("INSERT INTO bill VALUES (2) RETURNING no") == "2"
+        assert writer.rows("SELECT * FROM idgen_holes('bill', 'no')") == []
+
+        database.execute("ALTER TABLE ids.bill OWNER TO ordinary")
+        assert not permitted(writer, "INSERT INTO bill VALUES (3)")
+        assert not permitted(writer, "SELECT idgen_holes('bill', 'no')")
+        assert not permitted(writer,
+                             "CREATE TEMP TABLE t (no text); SELECT idgen_number_rows('t', 'no')")
+
+
+def test_traps_in_the_target_schema_and_on_the_path_are_never_run(cluster):
+    database = owned_database(
+        cluster, "CREATE EXTENSION pgcrypto SCHEMA ids; CREATE SCHEMA hostile;"
+        + traps("hostile") + traps("ids"))
+    with database.connect(user="owner") as owner:
+        owner.execute(traps("pg_temp") + "SET search_path = pg_temp, hostile, ids, pg_catalog")
+        with pytest.raises(errors.RaiseException, match="trap was sprung"):
+            owner.execute("SELECT 1 = 1")
+        for _ in ("install", "update"):
+            owner.execute(portable_sql("--schema", "ids"))
+        owner.execute(f"{FURNISHINGS}; {NUMBERED}; INSERT INTO ids.bill VALUES (1, 'a');"
+                      "UPDATE ids.bill SET tenant = 'b'; SELECT ids.idgen_holes('ids.bill', 'no')")
+        for statement in [call for _, call in CALLS.values()] + [f"TABLE ids.{v}" for v in VIEWS]:
+            assert permitted(owner, statement)
+
+
+def test_all_code_is_bound_beforehand_or_fixes_its_search_path(connection):
+    assert connection.column("""
+        SELECT proname FROM pg_proc JOIN idgen_catalog.member USING (oid)
+        WHERE prosqlbody IS NULL
+          AND NOT coalesce(proconfig, '{}') @> '{"search_path=pg_catalog, pg_temp"}'
+        """) == ["next_ordinal"]
+
+
+def test_a_restore_without_privileges_opens_nothing(cluster, database):
+    target = owned_database(cluster)
+    target.execute("DROP SCHEMA ids")
+    dump = cluster.run("pg_dump", "--no-owner", "--no-acl", database.name).stdout
+    cluster.run("psql", "-XU", "owner", "-v", "ON_ERROR_STOP=1", target.name, stdin=dump)
+    target.execute("GRANT USAGE ON SCHEMA ids TO PUBLIC")
+    guarded = [call for name, (roles, call) in CALLS.items()
+               if roles == {"owner"} and name not in ("idgen_release", "idgen_current_node")]
+    with target.connect(user="ordinary") as ordinary, target.connect(user="owner") as owner:
+        assert all(permitted(owner, call) and not permitted(ordinary, call) for call in guarded)
+        with pytest.raises(errors.InsufficientPrivilege) as caught:
+            ordinary.execute("SELECT idgen_gapless('s')")
+        owner.execute(caught.value.diag.message_hint.removeprefix("As its owner, run ").rstrip("."))
+        assert permitted(ordinary, "SELECT idgen_next('a')")
+        assert not any(permitted(ordinary, call) for call in guarded)
+
+
+def test_a_backup_role_can_dump_a_layout_that_is_moved_later(cluster):
+    database = installed_database(cluster)
+    with database.connect(user="owner") as owner:
+        for kind in ("TABLES", "SEQUENCES"):
+            owner.execute(f"GRANT SELECT ON ALL {kind} IN SCHEMA ids, idgen_catalog TO monitor")
+        owner.execute("SELECT idgen_snowflake_advance(1::bigint << 52, 'js53')")
+    assert "layout_" in cluster.run("pg_dump", "-U", "monitor", database.name).stdout
