@@ -7,10 +7,8 @@ EXTENSION = idgen
 SOURCE_FOLDERS = src/core src/pg src/store/* src/inspect src/inspect/* src/api/*
 OBJS = $(patsubst %.cpp,%.o,$(call in_tree,$(addsuffix /*.cpp,$(SOURCE_FOLDERS))))
 EXTENSION_VERSION := $(shell sed -n "s/^default_version = '\(.*\)'/\1/p" $(ROOT)/idgen.control)
-DATA_built = idgen--$(EXTENSION_VERSION).sql
-# Earlier versions are installed from their frozen scripts.
-DATA = $(filter-out %/$(DATA_built),$(call in_tree,src/update/*.sql test/releases/*/idgen--*.sql))
-SQL_FRAGMENTS = $(addprefix $(ROOT)/src/api/,$(shell cat $(ROOT)/src/api/install_order.txt))
+DATA_built := $(shell $(ROOT)/scripts/join-sql --list)
+SQL_SOURCES := $(addprefix $(ROOT)/,idgen.control scripts/join-sql) $(shell find $(ROOT)/src/sql)
 SCRIPTS_built = idgen-move
 
 REGRESS = $(basename $(notdir $(call in_tree,sql/*.sql)))
@@ -32,7 +30,7 @@ override with_llvm = no
 # Only sources are looked for in the tree: objects there may be for another server.
 override VPATH =
 override srcdir = $(ROOT)
-$(foreach pattern,%.cpp %.txt %.control,$(eval vpath $(pattern) $(ROOT)))
+$(foreach pattern,%.cpp %.control,$(eval vpath $(pattern) $(ROOT)))
 
 PG_CONFIG ?= pg_config
 PGXS := $(shell $(PG_CONFIG) --pgxs)
@@ -49,11 +47,18 @@ COMPILER = $(CXX) $(CXXFLAGS)
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c -o $@ $<
 
-$(DATA_built): $(SQL_FRAGMENTS) src/api/install_order.txt
-	cat $(SQL_FRAGMENTS) > $@
+.DELETE_ON_ERROR:
+$(DATA_built): $(SQL_SOURCES)
+	$(ROOT)/scripts/join-sql $@ > $@
 
-idgen-move: $(SQL_FRAGMENTS) $(wildcard $(addprefix $(ROOT)/,\
-		idgen.control src/move/*.py src/portable/* scripts/portable scripts/bundle-move*))
+# With the script of an earlier install, any database's owner could still create that version.
+.PHONY: remove-earlier-scripts
+install: remove-earlier-scripts
+remove-earlier-scripts: all
+	rm -f '$(DESTDIR)$(datadir)/extension'/idgen--*.sql
+
+idgen-move: $(SQL_SOURCES) $(wildcard $(addprefix $(ROOT)/,\
+		src/move/*.py scripts/portable scripts/bundle-move*))
 	$(ROOT)/scripts/bundle-move $@
 
 # The long crash test, on throwaway servers.

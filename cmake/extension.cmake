@@ -39,32 +39,33 @@ if(IDGEN_BUILD_TESTS)
   add_server_module(idgen_bench_empty ${PROJECT_SOURCE_DIR}/test/bench/empty_id.cpp)
 endif()
 
-set(install_order ${api_dir}/install_order.txt)
-set(install_script ${PROJECT_BINARY_DIR}/idgen--${extension_version}.sql)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${install_order})
-file(READ ${install_order} sql_fragments)
-separate_arguments(sql_fragments UNIX_COMMAND "${sql_fragments}")
-list(TRANSFORM sql_fragments PREPEND ${api_dir}/)
-add_custom_command(OUTPUT ${install_script}
-  COMMAND ${CMAKE_COMMAND} -E cat ${sql_fragments} > ${install_script}
-  DEPENDS ${sql_fragments} ${install_order} VERBATIM)
-add_custom_target(idgen_install_script ALL DEPENDS ${install_script})
+set(join_sql ${PROJECT_SOURCE_DIR}/scripts/join-sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS src/sql/released.txt)
+file(GLOB_RECURSE sql_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/sql/*)
+list(APPEND sql_sources ${join_sql} ${PROJECT_SOURCE_DIR}/idgen.control)
+execute_process(COMMAND ${join_sql} --list OUTPUT_VARIABLE sql_scripts COMMAND_ERROR_IS_FATAL ANY)
+separate_arguments(sql_scripts UNIX_COMMAND "${sql_scripts}")
+foreach(script IN LISTS sql_scripts)
+  add_custom_command(OUTPUT ${script} COMMAND ${join_sql} ${script} > ${script}
+                     DEPENDS ${sql_sources} VERBATIM)
+endforeach()
+list(TRANSFORM sql_scripts PREPEND ${PROJECT_BINARY_DIR}/)
+add_custom_target(idgen_sql ALL DEPENDS ${sql_scripts})
 
 set(move_program ${PROJECT_BINARY_DIR}/idgen-move)
 file(GLOB move_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/move/*.py
-     ${PROJECT_SOURCE_DIR}/src/portable/* ${PROJECT_SOURCE_DIR}/scripts/bundle-move*)
+     ${PROJECT_SOURCE_DIR}/scripts/bundle-move*)
 add_custom_command(OUTPUT ${move_program}
   COMMAND ${PROJECT_SOURCE_DIR}/scripts/bundle-move ${move_program}
-  DEPENDS ${move_sources} ${sql_fragments} ${PROJECT_SOURCE_DIR}/scripts/portable
-          ${PROJECT_SOURCE_DIR}/idgen.control VERBATIM)
+  DEPENDS ${move_sources} ${sql_sources} ${PROJECT_SOURCE_DIR}/scripts/portable VERBATIM)
 add_custom_target(idgen_move ALL DEPENDS ${move_program})
-
-# Earlier versions are installed from their frozen scripts.
-file(GLOB other_scripts CONFIGURE_DEPENDS
-     ${PROJECT_SOURCE_DIR}/src/update/*.sql ${PROJECT_SOURCE_DIR}/test/releases/*/idgen--*.sql)
-list(REMOVE_ITEM other_scripts ${PROJECT_SOURCE_DIR}/test/releases/${extension_version}/idgen--${extension_version}.sql)
 
 install(TARGETS idgen LIBRARY DESTINATION ${pg_pkglibdir} COMPONENT extension)
 install(PROGRAMS ${move_program} DESTINATION ${pg_bindir} COMPONENT extension)
-install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${install_script} ${other_scripts}
+# With the script of an earlier install, any database's owner could still create that version.
+install(CODE "file(GLOB earlier \"\$ENV{DESTDIR}${pg_sharedir}/extension/idgen--*.sql\")
+              foreach(script IN LISTS earlier)
+                file(REMOVE \"\${script}\")
+              endforeach()" COMPONENT extension)
+install(FILES ${PROJECT_SOURCE_DIR}/idgen.control ${sql_scripts}
         DESTINATION ${pg_sharedir}/extension COMPONENT extension)

@@ -1,0 +1,1 @@
+COMMENT ON FUNCTION @extschema@.idgen_edition() IS 'native or portable';

@@ -1,0 +1,17 @@
+CREATE OR REPLACE FUNCTION @extschema@.idgen_lease(
+    holder text DEFAULT current_setting('application_name'),
+    OUT session bigint,
+    OUT next_counter bigint,
+    OUT token uuid)
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_release(token uuid, next_counter bigint) RETURNS boolean
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+
+-- Anyone may execute this but only the owner can name it, so SELECT on the view is enough.
+CREATE OR REPLACE FUNCTION idgen_catalog.sessions()
+  RETURNS TABLE (session bigint, next_counter bigint, state text, holder text, since timestamptz)
+  AS 'MODULE_PATHNAME', 'idgen_list_sessions' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION idgen_catalog.sessions() IS 'the rows of idgen_sessions';
+
+CREATE OR REPLACE VIEW @extschema@.idgen_sessions AS SELECT * FROM idgen_catalog.sessions() ORDER BY session;

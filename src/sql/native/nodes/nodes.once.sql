@@ -1,0 +1,16 @@
+-- A row counts only in the database whose stamp it bears. Any other shows that this is a copy.
+CREATE TABLE idgen_catalog.node (
+  node integer NOT NULL CHECK (node BETWEEN 0 AND 1023),
+  since timestamptz NOT NULL,
+  system_id bigint NOT NULL,
+  database oid NOT NULL
+) USING heap;
+ALTER TABLE idgen_catalog.node REPLICA IDENTITY FULL;
+CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON idgen_catalog.node
+  FOR EACH ROW EXECUTE FUNCTION idgen_catalog.announce();
+ALTER TABLE idgen_catalog.node ENABLE ALWAYS TRIGGER announce;
+GRANT SELECT, INSERT ON idgen_catalog.node TO pg_database_owner WITH GRANT OPTION;
+SELECT pg_extension_config_dump('idgen_catalog.node', '');
+
+GRANT SELECT, INSERT ON idgen_catalog.registry TO pg_database_owner WITH GRANT OPTION;
+SELECT pg_extension_config_dump('idgen_catalog.registry', '');

@@ -1,0 +1,17 @@
+-- Only for objects on which no earlier script has granted. A script's GRANT makes an object's whole
+-- list its initial one, so pg_dump would leave out what users had granted on it.
+DO $$
+DECLARE
+  new idgen_catalog.member;
+BEGIN
+  FOR new IN SELECT * FROM idgen_catalog.member m
+              WHERE NOT EXISTS (SELECT FROM pg_init_privs WHERE (classoid, objoid) = (m.catalog, m.oid))
+  LOOP
+    IF new.name IN ('merge_gapless', 'merge_registration', 'check_setup', 'check_schema') THEN
+      EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', new.identity);
+    ELSIF new.kind = 'VIEW' AND new.is_internal THEN
+      EXECUTE format('GRANT SELECT ON %s TO pg_database_owner WITH GRANT OPTION', new.identity);
+    END IF;
+    PERFORM idgen_catalog.give_usual_rights(new);
+  END LOOP;
+END $$;

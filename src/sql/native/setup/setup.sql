@@ -1,0 +1,17 @@
+CREATE OR REPLACE FUNCTION idgen_catalog.stamp(OUT system_id bigint, OUT database oid, OUT timeline oid)
+  AS 'MODULE_PATHNAME', 'idgen_stamp' LANGUAGE c STABLE;
+COMMENT ON FUNCTION idgen_catalog.stamp() IS
+  'where a row is being written: cluster, database and timeline';
+
+CREATE OR REPLACE FUNCTION idgen_catalog.announce() RETURNS trigger
+  AS 'MODULE_PATHNAME', 'idgen_announce' LANGUAGE c VOLATILE;
+COMMENT ON FUNCTION idgen_catalog.announce() IS
+  'tells all connections that a restore or a subscription has changed a table';
+
+CREATE OR REPLACE FUNCTION idgen_catalog.home() RETURNS regnamespace
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+  RETURN (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+COMMENT ON FUNCTION idgen_catalog.home() IS 'the schema of idgen''s functions';
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_edition() RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN 'native';

@@ -1,0 +1,81 @@
+-- Anyone may execute this but only the owner can name it, so SELECT on the view is enough.
+CREATE OR REPLACE FUNCTION idgen_catalog.generators()
+  RETURNS TABLE (kind text, generator text, "position" bigint, maximum bigint,
+                 used_fraction double precision, block_size bigint, refills bigint, waits bigint)
+  AS 'MODULE_PATHNAME', 'idgen_list_generators' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp SET jit = off;
+COMMENT ON FUNCTION idgen_catalog.generators() IS 'the rows of idgen_status';
+
+CREATE OR REPLACE VIEW @extschema@.idgen_status AS SELECT * FROM idgen_catalog.generators();
+COMMENT ON VIEW @extschema@.idgen_status IS
+  'how far each generator has come that is in use or named in a default';
+
+-- This runs as a superuser, so it calls nothing in the extension's schema, which its owner may swap.
+CREATE OR REPLACE FUNCTION idgen_catalog.check_setup(
+    copied_from integer, numbered boolean, citus_worker boolean, numbering text)
+  RETURNS TABLE (severity text, object text, problem text, fix text)
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+WITH RECURSIVE home AS (
+  SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
+), id_type (oid) AS (
+  SELECT t.oid FROM pg_type t JOIN home ON t.typnamespace = home.oid WHERE t.typname = 'idgen'
+  UNION SELECT t.oid FROM pg_type t JOIN id_type i ON i.oid IN (t.typbasetype, t.typelem)
+), shard (parent, oid) AS (
+  SELECT partrelid, partrelid FROM pg_partitioned_table JOIN pg_opclass c ON c.oid = partclass[0]
+   WHERE opcnamespace IN (TABLE home) AND opcname ~ '^idgen_.*modulo_ops$'
+  UNION SELECT parent, inhrelid FROM shard JOIN pg_inherits ON inhparent = shard.oid
+), reason (text) AS (
+  SELECT 'subscriptions' FROM pg_subscription s JOIN pg_database d ON d.oid = s.subdbid
+   WHERE d.datname = current_database()
+  UNION SELECT 'foreign shards' FROM shard JOIN pg_foreign_table ON ftrelid = shard.oid
+  UNION SELECT 'Citus' FROM pg_extension WHERE extname = 'citus'
+), server AS (
+  SELECT s.srvname, (SELECT option_value FROM pg_options_to_table(s.srvoptions)
+                      WHERE option_name = 'extensions') AS extensions
+    FROM pg_foreign_server s
+    JOIN pg_foreign_data_wrapper w ON w.oid = s.srvfdw
+    JOIN pg_proc p ON p.oid = w.fdwhandler AND p.proname = 'postgres_fdw_handler'
+   WHERE s.oid IN (SELECT ftserver FROM pg_foreign_table
+                    WHERE ftrelid IN (SELECT oid FROM shard) OR ftrelid IN (
+                      SELECT attrelid FROM pg_attribute WHERE atttypid IN (TABLE id_type)))
+), scan AS (
+  SELECT parent, count(DISTINCT shard.oid) + count(indexrelid) AS locks
+    FROM shard LEFT JOIN pg_index ON indrelid = shard.oid GROUP BY parent
+), lock_need AS (
+  -- One transaction over all sharded tables, while a quarter of the connections scan the largest.
+  SELECT (array_agg(parent ORDER BY locks DESC))[1] AS largest, max(locks) AS locks,
+         ceil(sum(locks) / current_setting('max_connections')::integer + max(locks) / 4.0) AS setting
+    FROM scan
+)
+SELECT 'error', quote_ident(current_database()),
+       format('the database is a copy of node %s and awaits its node number', copied_from),
+       format('%s; keep %s only if this database replaces that node', numbering, copied_from)
+ WHERE copied_from IS NOT NULL
+UNION ALL
+SELECT CASE WHEN citus_worker THEN 'error' ELSE 'warning' END, quote_ident(current_database()),
+       format('the database has %s but no node number', string_agg(text, ' and ' ORDER BY text)),
+       numbering
+  FROM reason HAVING count(*) > 0 AND NOT numbered AND copied_from IS NULL
+UNION ALL
+SELECT 'warning', quote_ident(srvname),
+       'the foreign server lacks extensions ''idgen'', so conditions on ids are not sent to it',
+       format('ALTER SERVER %I OPTIONS (%s extensions %L);', srvname,
+              CASE WHEN extensions IS NULL THEN 'ADD' ELSE 'SET' END,
+              concat_ws(', ', nullif(trim(extensions), ''), 'idgen'))
+  FROM server WHERE coalesce(extensions, '') !~* '(^|,)\s*"?idgen"?\s*(,|$)'
+UNION ALL
+SELECT 'warning', 'max_locks_per_transaction',
+       format('max_locks_per_transaction is too low for the shards: a scan of %s takes %s locks',
+              largest::regclass, locks),
+       format('ALTER SYSTEM SET max_locks_per_transaction = %s; -- then restart the server',
+              ceil(setting / 64) * 64)
+  FROM lock_need WHERE setting > current_setting('max_locks_per_transaction')::integer
+$$;
+COMMENT ON FUNCTION idgen_catalog.check_setup(integer, boolean, boolean, text) IS
+  'the findings of idgen_check about the node number, foreign servers and locks';
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_check()
+  RETURNS TABLE (severity text, object text, problem text, fix text)
+  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  SET search_path = pg_catalog, pg_temp SET cursor_tuple_fraction = 1 SET jit = off;
+COMMENT ON FUNCTION @extschema@.idgen_check() IS 'what is wrong or soon will be, with a fix for each';

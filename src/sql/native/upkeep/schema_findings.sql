@@ -1,0 +1,105 @@
+-- This runs as a superuser, like check_setup.
+CREATE OR REPLACE FUNCTION idgen_catalog.check_schema()
+  RETURNS TABLE (severity text, object text, problem text, fix text)
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+WITH RECURSIVE home AS (
+  SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
+), mask AS (
+  SELECT oid FROM pg_proc WHERE pronamespace IN (TABLE home) AND proname ~ '^idgen_(un)?mask'
+), masking_check AS (
+  SELECT c.oid, c.conname, c.conrelid <> 0 AS of_table,
+         coalesce(nullif(c.conrelid, 0)::regclass::text, c.contypid::regtype::text) AS owner
+    FROM pg_constraint c
+   WHERE c.contype = 'c' AND c.convalidated AND c.coninhcount = 0 AND c.oid IN (
+     SELECT objid FROM pg_depend WHERE classid = 'pg_constraint'::regclass
+        AND refclassid = 'pg_proc'::regclass AND refobjid IN (TABLE mask))
+), base_type (oid, base, modifier) AS (
+  SELECT oid, oid, -1 FROM pg_type
+   WHERE typname = 'idgen' AND typnamespace IN (TABLE home)
+      OR oid IN ('smallint'::regtype, 'integer'::regtype)
+  UNION ALL
+  SELECT t.oid, b.base, greatest(t.typtypmod, b.modifier)
+    FROM pg_type t JOIN base_type b ON b.oid = t.typbasetype
+), reference AS (
+  SELECT c.conrelid AS tbl, k.col, c.confrelid AS key_tbl, k.key_col,
+         a.attname, a.atttypid, a.atttypmod, a.attcollation
+    FROM pg_constraint c, unnest(c.conkey, c.confkey) k (col, key_col), pg_attribute a
+   WHERE c.contype = 'f' AND c.conparentid = 0 AND (a.attrelid, a.attnum) = (c.conrelid, k.col)
+), snowflake_column (tbl, col) AS (
+  SELECT a.attrelid, a.attnum FROM pg_proc p
+    JOIN pg_depend d ON (d.refclassid, d.refobjid) = ('pg_proc'::regclass, p.oid)
+    LEFT JOIN pg_attrdef def ON (d.classid, d.objid) = ('pg_attrdef'::regclass, def.oid)
+    JOIN LATERAL (
+      SELECT attrelid, attnum, atttypid FROM pg_attribute
+       WHERE (attrelid, attnum) = (def.adrelid, def.adnum)
+      UNION ALL
+      SELECT attrelid, attnum, atttypid FROM pg_attribute
+       WHERE d.classid = 'pg_type'::regclass AND atttypid = d.objid
+    ) a ON a.atttypid NOT IN (SELECT oid FROM base_type)
+   WHERE p.pronamespace IN (TABLE home) AND p.proname = 'idgen_snowflake'
+  UNION
+  SELECT r.tbl, r.col FROM reference r JOIN snowflake_column s ON (s.tbl, s.col) = (r.key_tbl, r.key_col)
+)
+SELECT 'error', format('%s.%I', r.tbl::regclass, r.attname),
+       format('the column has type %s, but references a key of type %s',
+              format_type(b.base, own), format_type(b.base, theirs)),
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE %s; -- or reference another table',
+              r.tbl::regclass, r.attname, format_type(b.base, theirs))
+  FROM reference r
+  JOIN pg_attribute k ON (k.attrelid, k.attnum) = (r.key_tbl, r.key_col)
+  JOIN base_type b ON b.oid = r.atttypid
+  JOIN base_type kb ON kb.oid = k.atttypid,
+       LATERAL (SELECT greatest(r.atttypmod, b.modifier) AS own,
+                       greatest(k.atttypmod, kb.modifier) AS theirs) class
+ WHERE own >= 0 AND theirs >= 0 AND own <> theirs
+UNION ALL
+SELECT 'warning', format('%s.%I', r.tbl::regclass, r.attname),
+       'the string column references an idgen key, whose rows PostgreSQL then cannot delete',
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE %s;', r.tbl::regclass, r.attname, kb.base::regtype)
+  FROM reference r
+  JOIN pg_attribute k ON (k.attrelid, k.attnum) = (r.key_tbl, r.key_col)
+  JOIN base_type kb ON kb.oid = k.atttypid
+ WHERE r.attcollation <> 0
+UNION ALL
+SELECT DISTINCT 'error', format('%s.%I', r.tbl::regclass, r.attname),
+       'the column is too narrow for the snowflakes that it references',
+       format('ALTER TABLE %s ALTER COLUMN %I TYPE bigint;', r.tbl::regclass, r.attname)
+  FROM reference r JOIN snowflake_column s USING (tbl, col) JOIN base_type b ON b.oid = r.atttypid
+ WHERE b.base IN ('smallint'::regtype, 'integer'::regtype)
+UNION ALL
+SELECT 'error', t.tgrelid::regclass::text,
+       format('idgen''s trigger %I does not always fire, so a restore or a subscription is unsafe',
+              t.tgname),
+       format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I; -- as a superuser', t.tgrelid::regclass, t.tgname)
+  FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid
+ WHERE p.pronamespace = 'idgen_catalog'::regnamespace AND t.tgenabled <> 'A'
+UNION ALL
+SELECT 'error', evtname, 'idgen''s event trigger does not always fire, so a restore is unsafe',
+       'ALTER EVENT TRIGGER idgen_keep_triggers ENABLE ALWAYS; -- as a superuser'
+  FROM pg_event_trigger WHERE evtname = 'idgen_keep_triggers' AND evtenabled <> 'A'
+UNION ALL
+SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server without WITHOUT OVERLAPS',
+       format('ALTER OPERATOR FAMILY %s.idgen_ops USING gist ADD FUNCTION 12 ("any", "any") '
+              'pg_catalog.gist_translate_cmptype_common(integer); -- as a superuser',
+              f.opfnamespace::regnamespace)
+  FROM pg_opfamily f JOIN pg_am m ON m.oid = f.opfmethod AND m.amname = 'gist'
+ WHERE f.opfnamespace IN (TABLE home) AND f.opfname = 'idgen_ops'
+   AND to_regproc('gist_translate_cmptype_common') IS NOT NULL
+   AND NOT EXISTS (SELECT FROM pg_amproc WHERE amprocfamily = f.oid AND amprocnum = 12)
+UNION ALL
+-- pg_dump adds a constraint that is NOT VALID after all data.
+SELECT 'warning', owner,
+       format('constraint %I calls a mask, and a restore may load rows before the key', conname),
+       format(CASE WHEN of_table
+                THEN 'ALTER TABLE %1$s DROP CONSTRAINT %2$I, ADD CONSTRAINT %2$I %3$s NOT VALID;'
+                ELSE 'ALTER DOMAIN %1$s DROP CONSTRAINT %2$I; '
+                     'ALTER DOMAIN %1$s ADD CONSTRAINT %2$I %3$s NOT VALID;' END,
+              owner, conname, pg_get_constraintdef(oid))
+  FROM masking_check
+UNION ALL
+SELECT 'error', name, 'the key is stored with different secrets',
+       '-- Copy the right secret from idgen_catalog.key, then drop the key and create it with that.'
+  FROM idgen_catalog.key GROUP BY name HAVING count(DISTINCT secret) > 1
+$$;
+COMMENT ON FUNCTION idgen_catalog.check_schema() IS
+  'the findings of idgen_check about tables, constraints and keys';

@@ -1,0 +1,117 @@
+-- Which tables hold which class, read from the catalog's own text under a fixed search_path.
+
+-- A type, and each domain that it is built on.
+CREATE OR REPLACE FUNCTION idgen_catalog.type_chain(type oid) RETURNS SETOF oid
+  LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
+BEGIN ATOMIC
+  WITH RECURSIVE chain (oid) AS (
+    SELECT type UNION SELECT typbasetype FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
+  TABLE chain;
+END;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.default_of(tbl oid, col smallint) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE SET standard_conforming_strings = on
+  RETURN coalesce(
+    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (tbl, col)),
+    (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE (attrelid, attnum) = (tbl, col)));
+
+-- What follows the opening parenthesis, if the expression is a call of that function of idgen's.
+CREATE OR REPLACE FUNCTION idgen_catalog.arguments_in(expression text, function text) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN (SELECT substr(call, length(head) + 1)
+            FROM ltrim(expression, '(') call, format('%s.%s(', idgen_catalog.home(), function) head
+           WHERE starts_with(call, head));
+
+-- A CHECK or a partition bound is binding. A default only says what a table mostly holds.
+CREATE OR REPLACE FUNCTION idgen_catalog.keyed_tables()
+  RETURNS TABLE (tbl regclass, col name, only_suffix text, usual_suffix text)
+  LANGUAGE sql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
+BEGIN ATOMIC
+  SELECT a.attrelid, a.attname,
+         (SELECT min(substring(replace(rule, format('(%I)', a.attname), '(VALUE)') FROM
+                   '^(?:[(][(]"right"[(][(]VALUE[)]::text, 3[)] IS NOT NULL[)] AND )?'
+                   '[(]"right"[(][(]VALUE[)]::text, 3[)] = ''([#0-9a-z]{3})''::text(?: COLLATE "C")?[)]+$'))
+            FROM (SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint
+                   WHERE conrelid = a.attrelid AND convalidated
+                  UNION ALL SELECT pg_get_expr(conbin, 0) FROM pg_constraint
+                   WHERE contypid IN (SELECT idgen_catalog.type_chain(a.atttypid)) AND convalidated
+                  UNION ALL SELECT pg_get_partition_constraintdef(a.attrelid)) rules (rule)),
+         idgen_catalog.read_field(idgen_catalog.folded(substring(
+           idgen_catalog.arguments_in(idgen_catalog.default_of(a.attrelid, a.attnum), 'idgen_next')
+           FROM '^(?:class => )?'' *([^'' ]{1,3}) *''::text[)]')), 3)
+    FROM pg_index i
+    JOIN pg_class c ON c.oid = i.indrelid
+    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[0])
+   WHERE i.indisprimary AND i.indnkeyatts = 1 AND NOT pg_is_other_temp_schema(c.relnamespace)
+     AND a.attcollation <> 0
+     AND pg_typeof(NULL::@extschema@.idgen) IN (SELECT idgen_catalog.type_chain(a.atttypid))
+   ORDER BY a.attrelid;
+END;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_classes() RETURNS TABLE (class text, tbl regclass, col name)
+  LANGUAGE sql STABLE PARALLEL RESTRICTED
+BEGIN ATOMIC
+  SELECT ltrim(coalesce(only_suffix, usual_suffix), '#'), tbl, col FROM idgen_catalog.keyed_tables();
+END;
+
+-- to_jsonb would run a cast that a type's owner has made, so such a type is given as text.
+CREATE OR REPLACE FUNCTION idgen_catalog.has_foreign_json_cast(type oid) RETURNS boolean
+  LANGUAGE sql STABLE
+  RETURN EXISTS (
+    WITH RECURSIVE part (oid) AS (
+      SELECT type
+      UNION SELECT inner_type FROM part JOIN pg_type USING (oid),
+        unnest(ARRAY[typbasetype, typelem]
+               || ARRAY(SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid)) inner_type)
+    SELECT FROM part JOIN pg_cast ON castsource = part.oid AND casttarget = 'json'::regtype
+      JOIN pg_proc p ON p.oid = castfunc JOIN pg_roles owner ON owner.oid = proowner
+     WHERE rolname <> current_user AND NOT rolsuper);
+
+-- The name is checked again in the query, since it may have come to mean something else.
+CREATE OR REPLACE FUNCTION idgen_catalog.rows_with_key(source regclass, col name, id text)
+  RETURNS TABLE (tbl regclass, data jsonb)
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  readable constant text := (
+    SELECT string_agg(format(CASE WHEN idgen_catalog.has_foreign_json_cast(atttypid)
+                               THEN 'CASE num_nulls(t.%1$I) WHEN 0 THEN concat(t.%1$I) END AS %1$I'
+                               ELSE 't.%I' END, attname), ', ' ORDER BY attnum)
+      FROM pg_attribute WHERE attrelid = source AND attnum > 0 AND NOT attisdropped
+       AND has_column_privilege(source, attnum, 'SELECT'));
+BEGIN
+  RETURN QUERY EXECUTE format(
+    'SELECT %s::regclass, (SELECT to_jsonb(shown.*) FROM (SELECT %s) shown) FROM %s %s t '
+    'WHERE %4$L::regclass = $2 AND t.%I = $1',
+    CASE WHEN has_table_privilege(source, 'SELECT') THEN 't.tableoid' ELSE '$2' END, readable,
+    (SELECT CASE relkind WHEN 'r' THEN 'ONLY' END FROM pg_class WHERE oid = source), source, col)
+    USING id COLLATE "C", source;
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.find(id text) RETURNS TABLE (tbl regclass, data jsonb)
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  candidate record;
+  is_found boolean := false;
+BEGIN
+  FOR candidate IN
+    WITH readable AS (
+      SELECT k.* FROM idgen_catalog.keyed_tables() k JOIN pg_class c ON c.oid = k.tbl
+       WHERE coalesce(only_suffix = right(id, 3), true) AND has_schema_privilege(relnamespace, 'USAGE')
+         AND has_column_privilege(k.tbl, k.col, 'SELECT'))
+    SELECT r.tbl, r.col, coalesce(usual_suffix <> right(id, 3), false) AS is_unlikely FROM readable r
+     WHERE NOT EXISTS (SELECT FROM pg_partition_ancestors(r.tbl) above
+                        WHERE above <> r.tbl AND above IN (SELECT readable.tbl FROM readable))
+     ORDER BY is_unlikely, r.tbl
+  LOOP
+    EXIT WHEN candidate.is_unlikely AND is_found;
+    RETURN QUERY SELECT * FROM idgen_catalog.rows_with_key(candidate.tbl, candidate.col, id);
+    is_found := is_found OR FOUND AND NOT candidate.is_unlikely;
+  END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_find(id @extschema@.idgen) RETURNS TABLE (tbl regclass, data jsonb)
+  LANGUAGE sql STABLE STRICT ROWS 1 COST 1000
+BEGIN ATOMIC
+  SELECT * FROM idgen_catalog.find(id);
+END;

@@ -1,0 +1,65 @@
+-- pgcrypto may be in any schema, and may come after idgen. Returns whether it is there.
+CREATE OR REPLACE FUNCTION idgen_catalog.bind_aes() RETURNS boolean
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  home constant regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'pgcrypto');
+BEGIN
+  IF home IS NOT NULL AND to_regproc('idgen_catalog.aes_cbc') IS NULL THEN
+    EXECUTE format('CREATE FUNCTION idgen_catalog.aes_cbc(data bytea, secret bytea) RETURNS bytea '
+                   'LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN %s.encrypt(data, secret, %L::text)',
+                   home, 'aes-cbc/pad:none');
+  END IF;
+  RETURN home IS NOT NULL;
+END $$;
+
+-- With generic plans, no secret stands in a plan that the caller could have logged.
+CREATE OR REPLACE FUNCTION @extschema@.idgen_create_key(name text, secret bytea DEFAULT NULL) RETURNS void
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+  SET plan_cache_mode = force_generic_plan AS $$
+DECLARE
+  wanted constant text COLLATE "C" := idgen_catalog.limited('key name', name, 255);
+BEGIN
+  PERFORM idgen_catalog.require_privileges();
+  IF length(secret) NOT IN (16, 24, 32) THEN
+    RAISE invalid_parameter_value USING
+      MESSAGE = format('a secret must be 16, 24 or 32 bytes long, not %s', length(secret));
+  END IF;
+  INSERT INTO idgen_catalog.key VALUES (wanted, coalesce(secret, sha256(
+    uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()) || uuid_send(gen_random_uuid()))))
+  ON CONFLICT DO NOTHING;
+  IF NOT idgen_catalog.bind_aes() THEN
+    RAISE object_not_in_prerequisite_state USING MESSAGE = 'masks need pgcrypto in the portable edition',
+      HINT = 'Run CREATE EXTENSION pgcrypto.';
+  ELSIF secret <> idgen_catalog.secret_of(wanted) THEN
+    RAISE duplicate_object USING MESSAGE = format('key "%s" already exists with another secret', name),
+      DETAIL = 'A new secret would break every masked id that was given out.';
+  ELSIF encode(secret, 'escape') COLLATE "C" ~ '^[0-9a-fA-F]+$' THEN
+    RAISE WARNING 'the secret looks like hexadecimal text' USING
+      DETAIL = 'Its characters are the key, not the bytes that they spell.',
+      HINT = E'If you meant the bytes and nothing has been masked yet, drop the key and write \\x before the digits.';
+  END IF;
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.secret_of(key text) RETURNS bytea
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  wanted constant text COLLATE "C" := idgen_catalog.limited('key name', key, 255);
+  stored constant bytea := (SELECT secret FROM idgen_catalog.key k WHERE k.name = wanted);
+BEGIN
+  PERFORM idgen_catalog.require_privileges();
+  IF stored IS NULL THEN
+    RAISE undefined_object USING MESSAGE = format('key "%s" does not exist', wanted),
+      HINT = 'idgen_create_key makes one.';
+  END IF;
+  RETURN stored;
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_drop_key(name text) RETURNS void
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM idgen_catalog.require_privileges();
+  DELETE FROM idgen_catalog.key k WHERE k.name = $1 COLLATE "C";
+  IF NOT FOUND THEN
+    PERFORM idgen_catalog.secret_of(name);
+  END IF;
+END $$;

@@ -1,0 +1,8 @@
+-- Every PL/pgSQL function of this edition fixes its search_path, even one that runs with the caller's
+-- rights: it is compiled once in a connection, and may next be called by one that runs as idgen's owner.
+
+CREATE OR REPLACE FUNCTION idgen_catalog.portable_version() RETURNS text
+  LANGUAGE sql STABLE RETURN '@version@';
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_edition() RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN 'portable';
