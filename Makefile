@@ -17,6 +17,7 @@ ISOLATION = $(basename $(notdir $(call in_tree,test/isolation/specs/*.spec)))
 ISOLATION_OPTS = --load-extension=idgen --inputdir=$(ROOT)/test/isolation
 
 PG_CPPFLAGS = -I$(ROOT)/src -idirafter $(ROOT)/src/pg/fallback
+PG_CPPFLAGS += -DIDGEN_VERSION='"$(EXTENSION_VERSION)"'
 # make ASSERTIONS=on checks idgen's invariants, on any server.
 PG_CPPFLAGS += $(if $(ASSERTIONS),-DUSE_ASSERT_CHECKING)
 PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
@@ -43,7 +44,7 @@ endif
 override CXXFLAGS := $(filter-out -fexcess-precision=%,$(CXXFLAGS))
 COMPILER = $(CXX) $(CXXFLAGS)
 
-%.o: %.cpp
+%.o: %.cpp idgen.control
 	@mkdir -p $(@D)
 	$(CXX) $(CXXFLAGS) $(CPPFLAGS) -c -o $@ $<
 

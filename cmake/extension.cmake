@@ -13,11 +13,10 @@ read_pg_config(pg_server_includedir --includedir-server)
 read_pg_config(pg_pkglibdir --pkglibdir)
 read_pg_config(pg_sharedir --sharedir)
 
-set(api_dir ${PROJECT_SOURCE_DIR}/src/api)
 set(pg_dir ${PROJECT_SOURCE_DIR}/src/pg)
 
-file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS ${pg_dir}/*.cpp ${api_dir}/*.cpp
-     ${PROJECT_SOURCE_DIR}/src/store/*.cpp ${PROJECT_SOURCE_DIR}/src/inspect/*.cpp)
+file(GLOB_RECURSE extension_sources CONFIGURE_DEPENDS
+     src/pg/*.cpp src/store/*.cpp src/inspect/*.cpp src/api/*.cpp)
 
 function(add_server_module name)
   add_library(${name} MODULE ${ARGN})
@@ -34,6 +33,7 @@ function(add_server_module name)
 endfunction()
 
 add_server_module(idgen ${extension_sources})
+target_compile_definitions(idgen PRIVATE IDGEN_VERSION="${extension_version}")
 target_link_libraries(idgen PRIVATE idgen_core)
 if(IDGEN_BUILD_TESTS)
   add_server_module(idgen_bench_empty ${PROJECT_SOURCE_DIR}/test/bench/empty_id.cpp)

@@ -28,10 +28,7 @@ void check_gauge(const Findings& findings, const Generator& generator, const Gau
 
 // A call that says more than a finding may.
 const char* explaining_statement(const IdColumn& column, const char* comment) {
-  return psprintf(
-      "%s-- %s",
-      column.call_on_table(catalog_is_updated() ? "idgen_catch_up_plan" : "idgen_catch_up"),
-      comment);
+  return psprintf("%s-- %s", column.call_on_table("idgen_catch_up_plan"), comment);
 }
 
 // The id stays out of the finding: a monitoring role may not read the table, nor unmask.
@@ -94,7 +91,7 @@ void check_database(const Findings& findings) {
                state.copied_from ? psprintf("%d", *state.copied_from) : "NULL",
                state.node.is_numbered() ? "true" : "false", state.citus_worker ? "true" : "false",
                quote_literal_cstr(survey.numbering_statement())));
-  if (catalog_is_updated()) add_rows_of(findings, "SELECT * FROM idgen_catalog.check_schema()");
+  add_rows_of(findings, "SELECT * FROM idgen_catalog.check_schema()");
   ListedKind::for_each([&](const GeneratorKind& kind) {
     if (kind.check != nullptr) kind.check(survey, findings);
   });

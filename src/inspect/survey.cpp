@@ -3,6 +3,7 @@
 #include "inspect/reading/read_or_catch.hpp"
 #include "pg/extension.hpp"
 #include "pg/spi.hpp"
+#include "store/catalog/stored_version.hpp"
 #include "store/nodes/citus.hpp"
 
 namespace idgen {
@@ -40,6 +41,8 @@ void begin_inspecting() {
 
 Survey::Survey(Oid table)
     : covers_all_tables_(table == InvalidOid), columns_(list_id_columns(table)) {
+  // The findings are partly SQL, and a catch-up must see every parked session.
+  require_stored_version(kLibraryVersion);
   const PallocVector<Use> uses = list_uses(columns());
   for (const Use *first = uses.begin(), *end = first; first != uses.end(); first = end) {
     while (end != uses.end() && compare_generators(*first, *end) == 0) ++end;

@@ -32,10 +32,14 @@ def require_empty(target: Session) -> None:
                       "Create a new database, without idgen.")
 
 
-def require_known_version(idgen: Installation, portable_sql: str) -> None:
+def require_own_version(edition: str, version: str, portable_sql: str) -> None:
     own = re.findall(r"-- idgen ([\d.]+),", portable_sql)[0]
-    if list(map(int, idgen.version.split("."))) > list(map(int, own.split("."))):
-        raise Failure(f"the source has idgen {idgen.version}, and this idgen-move is of {own}")
+    if version != own:
+        is_later = list(map(int, version.split("."))) > list(map(int, own.split(".")))
+        raise Failure(f"the source has idgen {version}, and this idgen-move is of {own}. " + (
+            f"Use the idgen-move of {version}." if is_later else
+            "Run ALTER EXTENSION idgen UPDATE there first." if edition == NATIVE else
+            "Run the file that scripts/portable prints there first."))
 
 
 def check_access(source: Session, findings: Findings) -> bool:

@@ -11,8 +11,7 @@ _MEMBERS = {
     NATIVE: """SELECT classid, objid FROM pg_depend JOIN pg_extension e ON e.oid = refobjid
                 WHERE refclassid = e.tableoid AND deptype = 'e' AND extname = 'idgen'
                UNION ALL SELECT tableoid, oid FROM pg_extension WHERE extname = 'idgen'""",
-    PORTABLE: """SELECT CASE kind WHEN 'FUNCTION' THEN 'pg_proc' ELSE 'pg_class' END::regclass, oid
-                   FROM idgen_catalog.member
+    PORTABLE: """SELECT catalog, oid FROM idgen_catalog.member
                  UNION ALL SELECT tableoid, oid FROM pg_type
                   WHERE typname = 'idgen' AND typnamespace = idgen_catalog.home()""",
 }
@@ -81,7 +80,6 @@ class Grantable:
 class Installation:
     edition: str
     home: str
-    version: str
     members: set[tuple[int, int]]
     objects: dict[str, Grantable]
 
@@ -103,17 +101,16 @@ def find_edition(session: Session) -> Optional[str]:
     return edition
 
 
+def read_version(session: Session, edition: str) -> str:
+    return str(session.value("SELECT extversion FROM pg_extension WHERE extname = 'idgen'"
+                             if edition == NATIVE else "idgen_catalog.portable_version()"))
+
+
 def read_installation(session: Session, edition: str) -> Installation:
-    (facts,) = session.rows(
-        """SELECT nspname, extversion AS version FROM pg_extension
-             JOIN pg_namespace n ON n.oid = extnamespace WHERE extname = 'idgen'"""
-        if edition == NATIVE else
-        """SELECT nspname, idgen_catalog.portable_version() AS version
-             FROM pg_namespace WHERE oid = idgen_catalog.home()""")
+    home = session.value("SELECT nspname FROM pg_namespace WHERE oid = idgen_catalog.home()")
     members = session.column(
         f"SELECT ARRAY[a::oid::int8, b::int8] FROM ({_MEMBERS[edition]}) m (a, b)")
     objects = [Grantable(grants=[Grant(*grant) for grant in row.pop("grants")], **row)
                for row in session.rows(_OBJECTS.format(members=_MEMBERS[edition]))]
-    return Installation(edition, facts["nspname"], facts["version"],
-                        {(catalog, oid) for catalog, oid in members},
+    return Installation(edition, home, {(catalog, oid) for catalog, oid in members},
                         {each.key: each for each in objects})

@@ -6,7 +6,7 @@ from typing import Optional
 from . import checks
 from .archive import dump
 from .classes import read_class_rules
-from .installation import NATIVE, PORTABLE, find_edition, read_installation
+from .installation import NATIVE, PORTABLE, find_edition, read_installation, read_version
 from .loader import Job, Loader
 from .numbering import read_numberings
 from .plan import Plan, make_plan
@@ -49,8 +49,8 @@ def _prepare(source: Session, target: Session, edition: Optional[str], portable_
         raise Failure("the source does not have idgen. pg_dump and pg_restore can copy it.")
     if not source.value("has_schema_privilege('idgen_catalog', 'USAGE')"):
         raise Failure("connect to the source as its owner")
+    checks.require_own_version(found, read_version(source, found), portable_sql)
     idgen = read_installation(source, found)
-    checks.require_known_version(idgen, portable_sql)
     checks.require_empty(target)
     edition = edition or (PORTABLE if found == NATIVE else NATIVE)
     if edition == NATIVE and not target.rows(

@@ -70,14 +70,12 @@ def _read_native(source: Session, node: int) -> _Marks:
         SELECT ARRAY[{node}, session] FROM idgen_catalog.sessions() WHERE state = 'frontier'""")
     clock = source.value("SELECT max(reserved_until) FROM idgen_catalog.clock")
     places: dict[Layout, int] = {}
-    # Version 1.0 has only the one clock.
-    if source.value("to_regclass('idgen_catalog.layout_clock')"):
-        for row in source.rows("""
-                SELECT max(reserved_until) AS until, epoch, tick, time_bits, node_bits,
-                       counter_bits, node_lowest
-                  FROM idgen_catalog.layout_clock GROUP BY 2, 3, 4, 5, 6, 7"""):
-            until = max(row.pop("until"), clock)
-            places[Layout(**row)] = Layout(**row).last_place_before(until)
+    for row in source.rows("""
+            SELECT max(reserved_until) AS until, epoch, tick, time_bits, node_bits, counter_bits,
+                   node_lowest
+              FROM idgen_catalog.layout_clock GROUP BY 2, 3, 4, 5, 6, 7"""):
+        until = max(row.pop("until"), clock)
+        places[Layout(**row)] = Layout(**row).last_place_before(until)
     return frontiers, clock, places
 
 

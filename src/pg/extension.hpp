@@ -14,7 +14,6 @@ const char* qualified(const char* name);
 // The same for any table.
 const char* qualified_table(Oid table);
 
-// InvalidOid if the extension's version has none.
 Oid own_function(const char* name, std::span<const Oid> argument_types);
 
 bool may_execute(Oid role, Oid function);

@@ -75,9 +75,8 @@ class Snowflake final : public Generator {
         psprintf("In this layout its time is " INT64_FORMAT " days ahead of the clock. It was "
                  "most likely made with another layout or epoch.",
                  lead / kFarAheadMs),
-        psprintf("%sSELECT %s(" INT64_FORMAT "::bigint, %s);",
-                 catalog_is_updated() ? "" : "ALTER EXTENSION idgen UPDATE; COMMIT; ",
-                 qualified("idgen_snowflake_advance"), highest.value, quote_literal_cstr(name()))};
+        psprintf("SELECT %s(" INT64_FORMAT "::bigint, %s);", qualified("idgen_snowflake_advance"),
+                 highest.value, quote_literal_cstr(name()))};
   }
 
   void plan(std::span<const Highest> behind, PallocVector<Step>& steps) const override {

@@ -1,5 +1,7 @@
 #include "store/catalog/catalog.hpp"
 
+#include "store/catalog/stored_version.hpp"
+
 extern "C" {
 #include "access/xact.h"
 #include "catalog/dependency.h"
@@ -26,12 +28,8 @@ Oid catalog_relation(const char* name) {
 Relation open_catalog(const char* name, LOCKMODE lock) {
   Relation table = table_open(catalog_relation(name), lock);
   // A statement can outlive the extension. Only while it is there is the schema sure to be its own.
-  get_extension_oid("idgen", false);
+  require_stored_version(kOldestUsableVersion);
   return table;
-}
-
-bool catalog_is_updated() {
-  return get_relname_relid("parked", get_namespace_oid("idgen_catalog", false)) != InvalidOid;
 }
 
 Oid pin_catalog(const char* table, LOCKMODE lock) {
@@ -41,6 +39,7 @@ Oid pin_catalog(const char* table, LOCKMODE lock) {
     relation = named;
     LockRelationOid(relation, lock);
   }
+  require_stored_version(kOldestUsableVersion);
   const Oid schema = get_rel_namespace(relation);
   const Oid owner =
       GetSysCacheOid1(NAMESPACEOID, Anum_pg_namespace_nspowner, ObjectIdGetDatum(schema));

@@ -14,10 +14,8 @@ namespace idgen {
 
 Oid catalog_relation(const char* name);
 
+// This and pin_catalog refuse a database that must be updated first.
 Relation open_catalog(const char* name, LOCKMODE lock);
-
-// False until ALTER EXTENSION idgen UPDATE has added the tables and functions of version 1.1.
-bool catalog_is_updated();
 
 // For code that another role may call, before it trusts idgen_catalog. The extension's owner could
 // drop it and make a schema of that name; the lock on the table keeps it from that.

@@ -60,18 +60,16 @@ class MarkTable : public InPlaceTable {
     return lsn;
   }
 
-  XLogRecPtr overwrite(const Entry& entry) const {
-    return InPlaceTable::overwrite(entry.place, &entry.row);
-  }
-
-  void insert(const Row& row) { InPlaceTable::insert(&row); }
-
   void release() {
     entries_.release();
     InPlaceTable::release();
   }
 
  private:
+  XLogRecPtr overwrite(const Entry& entry) const {
+    return InPlaceTable::overwrite(entry.place, &entry.row);
+  }
+
   // The oldest committed row, which every snapshot sees, or else one that is made so.
   template <class Belongs>
   Entry& lasting_entry(const Row& mark, const Belongs& belongs) {

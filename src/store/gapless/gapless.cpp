@@ -95,10 +95,8 @@ HeldCount::HeldCount(SeriesPeriod key) {
   if (likely(entry_->value.table == table)) return;
 
   const std::int64_t last = lock_count(key);
-  // The view of version 1.0 sees only the table.
-  const bool is_written_at_once = !catalog_is_updated();
   State& state = for_change(*entry_);
-  state = {table, is_written_at_once, state.saved_in, last, last};
+  state = {table, state.saved_in, last, last};
 }
 
 std::int64_t HeldCount::next() const {
@@ -110,7 +108,7 @@ void HeldCount::raise_to(std::int64_t count) const {
   Assert(entry_->value.table != InvalidOid);
   if (count <= last()) return;
   for_change(*entry_).last = count;
-  if (entry_->value.is_written_at_once || holdings.is_committing) write_back(*entry_);
+  if (holdings.is_committing) write_back(*entry_);
 }
 
 std::optional<std::int64_t> own_count(SeriesPeriod key) {

@@ -26,7 +26,6 @@ class HeldCount {
 
   struct State {
     Oid table;  // InvalidOid unless the row is locked
-    bool is_written_at_once;
     SubTransactionId saved_in;
     std::int64_t last;
     std::int64_t stored;

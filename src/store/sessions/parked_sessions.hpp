@@ -31,24 +31,12 @@ struct ParkedRow {
 };
 static_assert(offsetof(ParkedRow, claimed) + 1 == ParkedRow::kLength);
 
-// idgen_catalog.parked, which is read through its index.
-class ParkedTable : public InPlaceTable {
+// idgen_catalog.parked, which is read through its index. It is opened after `sessions` and released
+// before it.
+class ParkedSessions : private InPlaceTable {
  public:
-  explicit ParkedTable(Access access) : InPlaceTable("parked", access, ParkedRow::kLength) {}
-
-  // In the order of sessions, from `first` on, while `visit` returns true. `is_copy` says that
-  // something else than idgen inserted the row.
-  void scan_from(std::uint64_t first,
-                 FunctionRef<bool(ParkedRow row, RowPlace place, bool is_copy)> visit) const;
-
-  using InPlaceTable::insert;
-  using InPlaceTable::overwrite;
-};
-
-// Those of both tables. It is opened after `sessions` and released before it.
-class ParkedSessions {
- public:
-  ParkedSessions(SessionTable& sessions, Access access);
+  ParkedSessions(const SessionTable& sessions, Access access)
+      : InPlaceTable("parked", access, ParkedRow::kLength), sessions_(sessions) {}
 
   // All that are not claimed, by session.
   PallocVector<ParkedSession> list() const;
@@ -67,15 +55,19 @@ class ParkedSessions {
   void park(std::uint64_t session, std::uint64_t next_counter, const pg_uuid_t& token);
   void remove_unusable();
 
-  void release();
+  using InPlaceTable::release;
 
  private:
-  template <class Row>
-  ParkedSession describe(const Row& row, bool is_copy = false) const;
-  SessionTable::Rows::Entry* sweep_old_rows();
+  struct Entry {
+    ParkedRow row;
+    RowPlace place;
+    ParkedSession parked;
+  };
 
-  SessionTable& sessions_;
-  std::optional<ParkedTable> table_;  // a catalog of version 1.0 has none
+  // In the order of sessions, from `first` on, while `visit` returns true.
+  void scan_from(std::uint64_t first, FunctionRef<bool(Entry)> visit) const;
+
+  const SessionTable& sessions_;
 };
 
 void watch_parkings();

@@ -10,9 +10,7 @@ namespace idgen {
 namespace {
 
 auto frontier_of(int node) {
-  return [node](const SessionRow& row) {
-    return row.state == SessionRow::State::kFrontier && row.node == node;
-  };
+  return [node](const SessionRow& row) { return row.is_frontier() && row.node == node; };
 }
 
 // The old primary may have taken sessions whose WAL never arrived. So may the primary of each
@@ -43,7 +41,7 @@ SessionTable::SessionTable(NodeNumber node, Access access)
   if (!node.is_numbered()) step_over_numbered_ranges();
   frontier_ = std::min(frontier_, node.end_session());
   retired_below_ = std::min(std::max(own.retired_below, standalone.retired_below), frontier_);
-  restored_below_ = std::max(own.next_counter, standalone.next_counter);
+  restored_below_ = std::max(own.restored_below, standalone.restored_below);
   since_ = std::max(own.since, standalone.since);
 }
 
@@ -56,7 +54,7 @@ SessionRow SessionTable::merged_frontier(int node) const {
   for (const auto& [row, place] : table_.entries()) {
     if (!belongs(row)) continue;
     merged.session = std::max(merged.session, row.session);
-    merged.next_counter = std::max(merged.next_counter, row.next_counter);
+    merged.restored_below = std::max(merged.restored_below, row.restored_below);
     merged.retired_below = std::max(merged.retired_below, row.retired_below);
     merged.since = std::max(merged.since, row.since);
     std::uint64_t& skip = row.stamp.same_database(here_) ? own_skip : other_skip;
@@ -71,7 +69,7 @@ SessionRow SessionTable::merged_frontier(int node) const {
   if (own_skip == UINT64_MAX) merged.retired_below = merged.session;
   if (table_.has_arrival(belongs)) {
     merged.retired_below = merged.session;
-    merged.next_counter = std::min(merged.session, kCountersPerSession - 1);
+    merged.restored_below = std::min(merged.session, kCountersPerSession - 1);
   }
   return merged;
 }
@@ -88,7 +86,7 @@ void SessionTable::absorb_arrivals() {
   // By index, since storing may add an entry.
   for (std::size_t i = 0, count = table_.entries().size(); i < count; ++i) {
     const SessionRow row = table_.entries().begin()[i].row;
-    if (row.state != SessionRow::State::kFrontier || !row.is_live()) continue;
+    if (!row.is_frontier() || !row.is_live()) continue;
     if (row.node < NodeNumber::kStandalone || row.node >= kNodeCount) continue;
     if (++live_rows[row.node + 1] != 2) continue;
     drop_slots(SlotKind::kSession, oid());
@@ -101,8 +99,7 @@ void SessionTable::step_over_numbered_ranges() {
   for (std::uint64_t before = 0; before != frontier_;) {
     before = frontier_;
     for (const auto& [row, place] : table_.entries()) {
-      if (row.state == SessionRow::State::kFrontier &&
-          NodeNumber{row.node}.first_session() <= frontier_) {
+      if (row.is_frontier() && NodeNumber{row.node}.first_session() <= frontier_) {
         frontier_ = std::max(frontier_, row.session);
       }
     }

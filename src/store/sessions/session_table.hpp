@@ -12,23 +12,21 @@ extern "C" {
 namespace idgen {
 
 struct SessionRow {
-  // Only a catalog of version 1.0 gets parked rows here. They stay until they are claimed.
-  enum class State : char { kFrontier = 'f', kParked = 'p', kClaimed = 'c' };
-
   std::uint64_t session = 0;
-  // In a frontier: the sessions below this may have ids that a restore brought.
-  std::uint64_t next_counter = 0;
+  // The sessions below this may have ids that a restore brought. Its column is next_counter.
+  std::uint64_t restored_below = 0;
   std::uint64_t retired_below = 0;
   TimestampTz since = 0;
   Stamp stamp;
   std::int32_t node = NodeNumber::kStandalone;
-  State state = State::kFrontier;
+  char state = 'f';
 
   static constexpr std::size_t kLength = 53;
 
+  bool is_frontier() const { return state == 'f'; }
   bool is_live() const { return stamp.system_id != 0; }
   SessionRow as_absorbed() const {
-    return {session, next_counter, retired_below, since, {}, node, state};
+    return {session, restored_below, retired_below, since, {}, node, state};
   }
 };
 static_assert(offsetof(SessionRow, state) + 1 == SessionRow::kLength);
@@ -37,8 +35,6 @@ static_assert(offsetof(SessionRow, state) + 1 == SessionRow::kLength);
 // bounds them all, since it has passed through every session below it.
 class SessionTable {
  public:
-  using Rows = MarkTable<SessionRow>;
-
   SessionTable(NodeNumber node, Access access);
 
   Oid oid() const { return table_.oid(); }
@@ -46,7 +42,6 @@ class SessionTable {
   const Stamp& here() const { return here_; }
   std::uint64_t frontier() const { return frontier_; }
   TimestampTz frontier_since() const { return since_; }
-  Rows& rows() { return table_; }
 
   // Whether a session that was given out here may still be used.
   bool is_live(std::uint64_t session) const;
@@ -66,6 +61,8 @@ class SessionTable {
   void release() { table_.release(); }
 
  private:
+  using Rows = MarkTable<SessionRow>;
+
   // All frontier rows of one node as one, stamped here. Its session is 0 if there are none.
   SessionRow merged_frontier(int node) const;
   bool has_foreign_frontier(int node) const;

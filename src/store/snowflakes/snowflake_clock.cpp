@@ -46,7 +46,10 @@ auto rows_of(const Layout& layout) {
 }  // namespace
 
 SnowflakeClock::SnowflakeClock(const Layout& layout, Access access)
-    : layout_(layout), clock_("clock", access), shared_{0, 0, shared().memory_id, Stamp::here()} {
+    : layout_(layout),
+      clock_("clock", access),
+      layout_clock_("layout_clock", access),
+      shared_{0, 0, shared().memory_id, Stamp::here()} {
   if (clock_.entries().empty()) clock_.report_missing_mark();
   bool shared_arrived = clock_.has_arrival(kEveryRow);
   bool is_this_run = true;
@@ -59,16 +62,11 @@ SnowflakeClock::SnowflakeClock(const Layout& layout, Access access)
   }
   if (shared_arrived || !is_this_run) shared_.inherited_until = shared_.reserved_until;
 
-  // The update locks the clock, so no mover misses the table that it adds.
-  bool own_arrived = false;
-  if (catalog_is_updated()) {
-    layout_clock_.emplace("layout_clock", access);
-    const auto belongs = rows_of(layout);
-    for (const auto& [row, place] : layout_clock_->entries()) {
-      if (belongs(row)) own_until_ = std::max(own_until_.value_or(0), row.reserved_until);
-    }
-    own_arrived = layout_clock_->has_arrival(belongs);
+  const auto belongs = rows_of(layout);
+  for (const auto& [row, place] : layout_clock_.entries()) {
+    if (belongs(row)) own_until_ = std::max(own_until_.value_or(0), row.reserved_until);
   }
+  const bool own_arrived = layout_clock_.has_arrival(belongs);
 
   if (access == Access::kRead) {
     has_arrival_ = shared_arrived || own_arrived;
@@ -111,13 +109,13 @@ XLogRecPtr SnowflakeClock::reserve_until(std::int64_t time) {
 }
 
 void SnowflakeClock::take_own_mark() {
-  if (layout_clock_ && !own_until_) store_own_mark(shared_.reserved_until);
+  if (!own_until_) store_own_mark(shared_.reserved_until);
 }
 
 XLogRecPtr SnowflakeClock::store_own_mark(std::int64_t time) {
   Assert(time >= own_until_.value_or(0));  // invariant 2
   own_until_ = time;
-  return layout_clock_->store(
+  return layout_clock_.store(
       {time, layout_.epoch_ms, static_cast<std::int16_t>(layout_.tick_ms), layout_.time_bits,
        layout_.node_bits, layout_.counter_bits, layout_.node_lowest},
       rows_of(layout_));
@@ -128,7 +126,7 @@ void SnowflakeClock::drop_shared_slot() const {
 }
 
 void SnowflakeClock::release() {
-  if (layout_clock_) layout_clock_->release();
+  layout_clock_.release();
   clock_.release();
 }
 

@@ -67,7 +67,7 @@ class SnowflakeClock {
 
   // These change rows in place.
   XLogRecPtr reserve_until(std::int64_t time);
-  void take_own_mark();  // does nothing on a catalog of version 1.0
+  void take_own_mark();
 
   // Ends what the layout had in memory under the shared mark.
   void drop_shared_slot() const;
@@ -82,7 +82,7 @@ class SnowflakeClock {
 
   Layout layout_;
   MarkTable<ClockRow> clock_;
-  std::optional<MarkTable<LayoutClockRow>> layout_clock_;
+  MarkTable<LayoutClockRow> layout_clock_;
   ClockRow shared_;
   std::optional<std::int64_t> own_until_;
   bool has_arrival_ = false;

@@ -1,5 +1,6 @@
 -- Mirrored by SessionRow. Rows change in place, so nothing may index or UPDATE this table.
--- A state is frontier or, from version 1.0, parked or claimed since; node -1 is standalone.
+-- Node -1 is standalone. Only rows in state 'f', frontiers, count: the columns are those that dumps
+-- name, and a subscription to version 1.0 brings its parked sessions in the other states.
 CREATE TABLE idgen_catalog.session (
   session bigint NOT NULL DEFAULT 1 CHECK (session BETWEEN 1 AND 2176782336),
   next_counter bigint NOT NULL DEFAULT 0 CHECK (next_counter BETWEEN 0 AND 2176782335),
@@ -16,7 +17,6 @@ ALTER TABLE idgen_catalog.session REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT ON idgen_catalog.session
   FOR EACH ROW WHEN (new.state = 'f') EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.session ENABLE ALWAYS TRIGGER announce;
--- A parked session that was restored twice would be leased twice.
 GRANT SELECT, INSERT ON idgen_catalog.session TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.session', $$WHERE state = 'f'$$);
 CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.session

@@ -1,0 +1,14 @@
+-- Version 1.0 parked sessions in the table of frontiers, and 1.1 left them there.
+DO $$ BEGIN
+  IF EXISTS (SELECT FROM idgen_catalog.session WHERE state <> 'f') THEN
+    -- A connection with an earlier library could be claiming one.
+    LOCK idgen_catalog.session IN SHARE ROW EXCLUSIVE MODE;
+    ALTER TABLE idgen_catalog.parked DISABLE TRIGGER discard_echo;
+    -- parked_by must be the new rows' xmin, also in a savepoint. The extension's row has just got it.
+    WITH old AS (DELETE FROM idgen_catalog.session WHERE state <> 'f' RETURNING *)
+    INSERT INTO idgen_catalog.parked
+    SELECT session, next_counter, since, system_id, database, timeline, gen_random_uuid(), e.xmin, false
+      FROM old, pg_extension e WHERE state = 'p' AND extname = 'idgen';
+    ALTER TABLE idgen_catalog.parked ENABLE ALWAYS TRIGGER discard_echo;
+  END IF;
+END $$;
