@@ -106,13 +106,10 @@ def _read_portable(source: Session) -> _Marks:
 def read_state(source: Session, idgen: Installation) -> State:
     is_native = idgen.edition == NATIVE
     here = "idgen_catalog.stamp()" if is_native else "idgen_catalog.here"
-    # In each edition's own order, so that the last of each kind is the one that counts.
-    order = ("CASE WHEN is_own THEN since END, n.ctid" if is_native
-             else "node = idgen_catalog.reading_node()")
     numbers = source.rows(f"""
         SELECT node, is_own FROM idgen_catalog.node n, {here} h,
                LATERAL (SELECT (n.system_id, n.database) = (h.system_id, h.database)) mine (is_own)
-         ORDER BY {order}""")
+         ORDER BY since, n.ctid""")
     own = [row["node"] for row in numbers if row["is_own"]]
     others = [row["node"] for row in numbers if not row["is_own"]]
     marks, clock, places = (_read_native(source, (own or others or [_STANDALONE])[-1]) if is_native
@@ -178,7 +175,8 @@ def _statements(state: State, is_native: bool) -> list[str]:
             SELECT r.* FROM {_table("counts", "series text, period int8, last int8")}"""]
     # Last, since a copy without a number of its own refuses to move. No cluster has this stamp.
     return statements + [
-        f"INSERT INTO idgen_catalog.node VALUES ({node}, {'now(), ' if is_native else ''}0, {node})"
+        "INSERT INTO idgen_catalog.node (node, since, system_id, database)"
+        f" VALUES ({node}, now(), 0, {node})"
         for node in state.other_nodes]
 
 

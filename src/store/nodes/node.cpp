@@ -21,16 +21,18 @@ bool is_ours(Relation table, HeapTuple row) {
 
 NodeState read_node_state() {
   NodeState state;
-  TimestampTz latest = DT_NOBEGIN;
+  TimestampTz latest_own = DT_NOBEGIN;
+  TimestampTz latest_other = DT_NOBEGIN;
   Relation table = open_catalog("node", AccessShareLock);
   scan_latest(table, [&](HeapTuple row) {
     const int number = DatumGetInt32(column_of(table, row, kNumber));
     const TimestampTz since = DatumGetTimestampTz(column_of(table, row, kSince));
-    if (!is_ours(table, row)) {
+    if (is_ours(table, row)) {
+      if (since >= latest_own) state.node.number = number;
+      latest_own = std::max(latest_own, since);
+    } else if (since >= latest_other) {
       state.copied_from = number;
-    } else if (since >= latest) {
-      state.node.number = number;
-      latest = since;
+      latest_other = since;
     }
   });
   table_close(table, AccessShareLock);
@@ -82,8 +84,7 @@ void store_node(NodeNumber node) {
   PallocVector<ItemPointerData> ours;
   TimestampTz since = GetCurrentTimestamp();
   scan_latest(table, [&](HeapTuple row) {
-    if (!is_ours(table, row)) return;
-    ours.push_back(row->t_self);
+    if (is_ours(table, row)) ours.push_back(row->t_self);
     // A dump can bring this row back, and it must then lose whatever the clock has done.
     since = std::max(since, DatumGetTimestampTz(column_of(table, row, kSince)) + 1);
   });

@@ -1,4 +1,5 @@
--- A row counts only in the database whose stamp it bears. Any other shows that this is a copy.
+-- A row counts only in the database whose stamp it bears. Any other shows that this is a copy, of
+-- the node that was numbered last.
 CREATE TABLE idgen_catalog.node (
   node integer NOT NULL CHECK (node BETWEEN 0 AND 1023),
   since timestamptz NOT NULL,

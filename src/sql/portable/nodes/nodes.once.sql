@@ -1,8 +1,10 @@
--- A row counts only in the database that wrote it. Any other shows that this is a copy.
+-- A row counts only in the database that wrote it. Any other shows that this is a copy, of
+-- the node that was numbered last.
 CREATE TABLE idgen_catalog.node (
-  node integer NOT NULL,
+  node integer NOT NULL CHECK (node BETWEEN 0 AND 1023),
   system_id bigint,
   database oid,
+  since timestamptz NOT NULL DEFAULT now(),
   PRIMARY KEY (system_id, database)
 ) USING heap;
 -- How far the database had come under its earlier numbers, by the end of their sessions.

@@ -69,6 +69,9 @@ BEGIN
                    'ALTER SEQUENCE idgen_catalog.retired_below RESTART %1$s;'
                    'ALTER SEQUENCE idgen_catalog.session_end RESTART %2$s', frontier, new_end);
   END IF;
-  INSERT INTO idgen_catalog.node SELECT idgen_set_node.node, * FROM idgen_catalog.here
-  ON CONFLICT (system_id, database) DO UPDATE SET node = EXCLUDED.node;
+  -- Later than all others, whatever the clock has done.
+  INSERT INTO idgen_catalog.node
+  SELECT idgen_set_node.node, *, greatest(now(), (SELECT max(since) + '1 us' FROM idgen_catalog.node))
+    FROM idgen_catalog.here
+  ON CONFLICT (system_id, database) DO UPDATE SET node = EXCLUDED.node, since = EXCLUDED.since;
 END $$;
