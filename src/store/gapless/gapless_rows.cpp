@@ -86,7 +86,10 @@ void write(FunctionRef<void()> statements) {
 
 void require_columns(Relation table, std::span<const Oid> types) {
   TupleDesc columns = RelationGetDescr(table);
-  if (std::cmp_not_equal(columns->natts, types.size())) report_altered(table);
+  // Counts are written as heap tuples.
+  if (table->rd_tableam != GetHeapamTableAmRoutine() ||
+      std::cmp_not_equal(columns->natts, types.size()))
+    report_altered(table);
   for (int i = 0; i < columns->natts; ++i) {
     if (TupleDescAttr(columns, i)->atttypid != types[i]) report_altered(table);
   }

@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.check_schema()
 WITH RECURSIVE home AS (
   SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
 ), mask AS (
-  SELECT oid FROM pg_proc WHERE pronamespace IN (TABLE home) AND proname ~ '^idgen_(un)?mask'
+  SELECT oid FROM idgen_catalog.member WHERE name ~ '^idgen_(un)?mask'
 ), masking_check AS (
   SELECT c.oid, c.conname, c.conrelid <> 0 AS of_table,
          coalesce(nullif(c.conrelid, 0)::regclass::text, c.contypid::regtype::text) AS owner
@@ -26,8 +26,8 @@ WITH RECURSIVE home AS (
     FROM pg_constraint c, unnest(c.conkey, c.confkey) k (col, key_col), pg_attribute a
    WHERE c.contype = 'f' AND c.conparentid = 0 AND (a.attrelid, a.attnum) = (c.conrelid, k.col)
 ), snowflake_column (tbl, col) AS (
-  SELECT a.attrelid, a.attnum FROM pg_proc p
-    JOIN pg_depend d ON (d.refclassid, d.refobjid) = ('pg_proc'::regclass, p.oid)
+  SELECT a.attrelid, a.attnum FROM idgen_catalog.member m
+    JOIN pg_depend d ON (d.refclassid, d.refobjid) = (m.catalog, m.oid)
     LEFT JOIN pg_attrdef def ON (d.classid, d.objid) = ('pg_attrdef'::regclass, def.oid)
     JOIN LATERAL (
       SELECT attrelid, attnum, atttypid FROM pg_attribute
@@ -36,7 +36,7 @@ WITH RECURSIVE home AS (
       SELECT attrelid, attnum, atttypid FROM pg_attribute
        WHERE d.classid = 'pg_type'::regclass AND atttypid = d.objid
     ) a ON a.atttypid NOT IN (SELECT oid FROM base_type)
-   WHERE p.pronamespace IN (TABLE home) AND p.proname = 'idgen_snowflake'
+   WHERE m.name = 'idgen_snowflake'
   UNION
   SELECT r.tbl, r.col FROM reference r JOIN snowflake_column s ON (s.tbl, s.col) = (r.key_tbl, r.key_col)
 )
@@ -86,6 +86,8 @@ SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server witho
  WHERE f.opfnamespace IN (TABLE home) AND f.opfname = 'idgen_ops'
    AND to_regproc('gist_translate_cmptype_common') IS NOT NULL
    AND NOT EXISTS (SELECT FROM pg_amproc WHERE amprocfamily = f.oid AND amprocnum = 12)
+   AND EXISTS (SELECT FROM pg_opclass c JOIN pg_depend ON (refclassid, refobjid) = (c.tableoid, c.oid)
+                WHERE opcfamily = f.oid AND classid = 'pg_class'::regclass)
 UNION ALL
 -- pg_dump adds a constraint that is NOT VALID after all data.
 SELECT 'warning', owner,
