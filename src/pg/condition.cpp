@@ -3,6 +3,9 @@
 #include "pg/call.hpp"
 
 extern "C" {
+#include "catalog/pg_namespace.h"
+#include "catalog/pg_operator.h"
+#include "nodes/nodeFuncs.h"
 #include "parser/parse_coerce.h"
 #include "parser/parse_collate.h"
 #include "parser/parse_expr.h"
@@ -32,6 +35,37 @@ Node* parse_where_clause(const char* clause) {
   return equal(bare, statement) ? bare->whereClause : nullptr;
 }
 
+Oid schema_of_operator(Oid op) {
+  return GetSysCacheOid1(OPEROID, Anum_pg_operator_oprnamespace, ObjectIdGetDatum(op));
+}
+
+bool is_foreign_operator(void* node) {
+  return (IsA(node, OpExpr) || IsA(node, DistinctExpr) || IsA(node, NullIfExpr)) &&
+         schema_of_operator(static_cast<OpExpr*>(node)->opno) != PG_CATALOG_NAMESPACE;
+}
+
+// These forms have no place for an operator's schema. Read again, as by a restore, they would fail
+// or get another operator, such as text's for citext's.
+bool loses_an_operator(Node* node, void* context) {
+  if (node == nullptr) return false;
+  if ((IsA(node, DistinctExpr) || IsA(node, NullIfExpr)) && is_foreign_operator(node)) return true;
+  if (IsA(node, CaseExpr) && castNode(CaseExpr, node)->arg != nullptr) {
+    List* cases = castNode(CaseExpr, node)->args;
+    for (int i = 0; i < list_length(cases); ++i) {
+      if (is_foreign_operator(list_nth_node(CaseWhen, cases, i)->expr)) return true;
+    }
+  }
+  if (IsA(node, RowCompareExpr)) {
+    List* operators = castNode(RowCompareExpr, node)->opnos;
+    for (int i = 1; i < list_length(operators); ++i) {
+      if (schema_of_operator(list_nth_oid(operators, i)) !=
+          schema_of_operator(linitial_oid(operators)))
+        return true;
+    }
+  }
+  return expression_tree_walker(node, Walker{loses_an_operator}, context);
+}
+
 }  // namespace
 
 Node* parse_condition(Relation table, const char* text) {
@@ -52,6 +86,13 @@ Node* parse_condition(Relation table, const char* text) {
       parser, transformExpr(parser, expression, EXPR_KIND_TRIGGER_WHEN), "only_when");
   assign_expr_collations(parser, condition);
   error_context_stack = context.previous;
+  if (loses_an_operator(condition, nullptr)) {
+    ereport(
+        ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+        errmsg("condition \"%s\" would not keep its operators in a trigger", quotable(text)),
+        errhint("Compare with =, <> or IN, in place of IS DISTINCT FROM, NULLIF, CASE x WHEN or "
+                "a comparison of rows."));
+  }
   return condition;
 }
 

@@ -71,32 +71,6 @@ BEGIN
   END IF;
 END $$;
 
--- The server writes the condition out on NEW, as that of a rule which is never kept. Text that parses
--- both within CASE and within parentheses is one expression, and a cursor takes only one statement.
-CREATE OR REPLACE FUNCTION idgen_catalog.condition_on_new(tbl regclass, condition text, callers_path text) RETURNS text
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 AS $$
-DECLARE
-  name constant text := tbl;
-  trial constant text := format(E'SELECT FROM %s new WHERE CASE WHEN %s\nTHEN true END', name, condition);
-  rule constant text := format(E'CREATE RULE "~idgen" AS ON INSERT TO %s WHERE (%s\n) DO NOTHING', name, condition);
-  unread refcursor;
-  written text;
-BEGIN
-  PERFORM set_config('search_path', callers_path, true);
-  OPEN unread FOR EXECUTE trial;
-  EXECUTE rule;
-  SET LOCAL search_path = pg_catalog, pg_temp;
-  SET LOCAL DateStyle = ISO;
-  SELECT pg_get_ruledef(oid) INTO written FROM pg_rewrite WHERE (ev_class, rulename) = (tbl, '~idgen');
-  RAISE SQLSTATE 'IDGEN';
-EXCEPTION
-  WHEN SQLSTATE 'IDGEN' THEN
-    RETURN substring(substr(written, strpos(written, name) + length(name)) FROM 'WHERE (.*) DO NOTHING;$');
-  WHEN invalid_cursor_definition THEN
-    RAISE syntax_error USING
-      MESSAGE = format('condition "%s" is not one expression', idgen_catalog.quotable(condition));
-END $$;
-
 CREATE OR REPLACE FUNCTION idgen_catalog.kept_length(stem text, per smallint[]) RETURNS text
   LANGUAGE sql
   RETURN (SELECT idgen_catalog.length_of(period)
