@@ -16,19 +16,25 @@ extern "C" {
 namespace idgen {
 namespace {
 
-bool any_type_within(Oid type, FunctionRef<bool(Oid)> test) {
-  check_stack_depth();
-  if (type < FirstNormalObjectId) return false;
-  if (test(type)) return true;
-  const Oid base = GetSysCacheOid1(TYPEOID, Anum_pg_type_typbasetype, ObjectIdGetDatum(type));
-  for (const Oid part :
-       {base, get_element_type(type), get_range_subtype(type), get_multirange_range(type)}) {
-    if (any_type_within(part, test)) return true;
-  }
-  if (get_typtype(type) != TYPTYPE_COMPOSITE) return false;
-  TupleDesc fields = lookup_rowtype_tupdesc_copy(type, -1);
-  for (int i = 0; i < fields->natts; ++i) {
-    if (any_type_within(TupleDescAttr(fields, i)->atttypid, test)) return true;
+// Each type once, however many paths lead to it.
+bool any_type_within(Oid outermost, FunctionRef<bool(Oid)> test) {
+  List* types = NIL;
+  const auto add = [&types](Oid part) {
+    if (part >= FirstNormalObjectId) types = list_append_unique_oid(types, part);
+  };
+  add(outermost);
+  for (int next = 0; next < list_length(types); ++next) {
+    CHECK_FOR_INTERRUPTS();
+    const Oid type = list_nth_oid(types, next);
+    if (test(type)) return true;
+    add(GetSysCacheOid1(TYPEOID, Anum_pg_type_typbasetype, ObjectIdGetDatum(type)));
+    add(get_element_type(type));
+    add(get_range_subtype(type));
+    add(get_multirange_range(type));
+    if (get_typtype(type) != TYPTYPE_COMPOSITE) continue;
+    TupleDesc fields = lookup_rowtype_tupdesc(type, -1);
+    for (int i = 0; i < fields->natts; ++i) add(TupleDescAttr(fields, i)->atttypid);
+    ReleaseTupleDesc(fields);
   }
   return false;
 }

@@ -3,7 +3,7 @@
 import pytest
 from psycopg import errors
 
-from harness import Cluster
+from harness import Cluster, frozen
 from harness.history import restore
 from harness.object_store import ID, STORE, check_store
 from harness.privileges import SPY, spied_on
@@ -86,9 +86,10 @@ RESOLUTIONS = """
 
 def test_the_implicit_casts_change_no_expression_on_plain_strings(make_database):
     results = []
-    for version in ("VERSION '1.0'", ""):
-        database = make_database(extension=False)
-        database.execute(f"CREATE EXTENSION idgen {version}; {RESOLUTIONS}")
+    without_them = make_database(extension=False)
+    frozen.install_native(without_them, "1.0")
+    for database in (without_them, make_database()):
+        database.execute(RESOLUTIONS)
         results.append(dict(database.rows("TABLE resolutions")))
     assert results[0] == results[1]
     assert sum(result.startswith("P0099") for result in results[1].values()) > 700
@@ -218,3 +219,16 @@ def test_a_superusers_find_runs_no_code_of_a_tables_owner(cluster):
         assert owner.value(f"SELECT data -> 'moods' FROM idgen_find('{ID}')") == [True]
     assert spied_on(database, f"SELECT idgen_find('{ID}')", "postgres") == []
     assert database.value(f"SELECT data -> 'moods' FROM idgen_find('{ID}')") == "{calm}"
+
+
+def test_find_looks_at_each_type_once_however_it_is_nested(connection):
+    # Two stacks, joined last, since the server's own check of a column follows every path.
+    for stack in "ab":
+        connection.execute(f"CREATE TYPE {stack}0 AS ()")
+        for n in range(1, 15):
+            inner = f"{stack}{n - 1}"
+            connection.execute(f"CREATE TYPE {stack}{n} AS (x {inner}, y {inner})")
+    connection.execute("CREATE TABLE t (id idgen PRIMARY KEY DEFAULT idgen_next('a'), v a14);"
+                       "ALTER TYPE a0 ADD ATTRIBUTE z b14")
+    id = connection.value("INSERT INTO t (v) VALUES ('(,)') RETURNING id")
+    assert connection.value("SELECT data -> 'v' FROM idgen_find(%s)", [id]) == dict.fromkeys("xy")

@@ -1,5 +1,6 @@
 """Reads the frozen files, and writes those of a new release."""
 
+import fcntl
 import re
 import shutil
 import sys
@@ -11,12 +12,18 @@ from harness.pages import ROOT
 
 FOLDER = ROOT / "test/releases"
 VERSIONS = sorted(file.parent.name for file in FOLDER.glob("*/idgen--*.sql"))
-LATER_VERSIONS = [version for version in VERSIONS if version != "1.0"]
+PORTABLE_VERSIONS = [version for version in VERSIONS if version != "1.0"]
 CURRENT = re.findall("default_version = '(.*)'", (ROOT / "idgen.control").read_text())[0]
+EARLIER_VERSIONS = [version for version in VERSIONS if version != CURRENT]
 
 # The data is read an hour before it was written, so that only stored state can keep ids rising.
 _WRITTEN_AT = "2026-03-01 12:00"
 _READ_AT = "2026-03-01 11:00"
+
+# Lines that differ between any two databases.
+_INCIDENTAL = re.compile(
+    r"binary_upgrade_(set_next|create_empty)|relfrozenxid|^WHERE oid = |^\\(un)?restrict"
+    r"|^SELECT pg_catalog.setval")
 
 
 def extension_folder(cluster: Cluster) -> Path:
@@ -33,6 +40,30 @@ def portable_script(version: str) -> Path:
 
 def expected_readings(version: str, edition: Edition = "native") -> Path:
     return FOLDER / version / ("readings.out" if version == "1.0" else f"{edition}.out")
+
+
+def install_native(database: Database, version: str, *, schema: str = "public",
+                   user: str = "postgres") -> None:
+    """No server has the script of an earlier version, so this one gets it under another name."""
+    script = extension_folder(database.cluster) / f"idgen--frozen_{version}.sql"
+    with open(script.with_name("idgen.control")) as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not script.exists():
+            shutil.copyfile(install_script(version), script)
+            script.chmod(0o644)
+    with database.connect(user=user) as creator:
+        creator.execute(f"CREATE EXTENSION idgen SCHEMA {schema} VERSION 'frozen_{version}'")
+    database.execute("UPDATE pg_extension SET extversion = %s WHERE extname = 'idgen'", [version])
+
+
+def definition(database: Database) -> list[object]:
+    """All but the rows, to compare. Only for pg_upgrade does pg_dump spell out an extension."""
+    dump = database.cluster.run("pg_dump", "--schema-only", "--binary-upgrade", database.name)
+    members = [line for line in dump.stdout.splitlines() if not _INCIDENTAL.search(line)]
+    return members + database.rows(
+        """SELECT extversion, dumped::regclass::text, condition
+           FROM pg_extension, unnest(extconfig, extcondition) AS config (dumped, condition)
+           WHERE extname = 'idgen' ORDER BY 2""")
 
 
 def _run(database: Database, file: str, edition: Edition = "native") -> str:
