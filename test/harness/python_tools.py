@@ -4,23 +4,15 @@ import functools
 import subprocess
 from pathlib import Path
 
-import pytest
-
 from harness import Database
 from harness.pages import ROOT
 
 PACKAGE = ROOT / "clients/python"
-_NO_MICROMAMBA = 3
 
 
 @functools.cache
 def tools_python() -> str:
-    """The Python of scripts/python-tools. Skips the test if that cannot be had."""
-    script = subprocess.run([ROOT / "scripts/python-tools"], capture_output=True, text=True)
-    if script.returncode == _NO_MICROMAMBA:
-        pytest.skip(script.stderr.strip())
-    assert script.returncode == 0, script.stderr
-    return script.stdout.strip()
+    return subprocess.check_output([ROOT / "scripts/python-tools"], text=True).strip()
 
 
 def environment_for(database: Database) -> dict[str, str]:
