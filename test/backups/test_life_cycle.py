@@ -180,6 +180,11 @@ def test_pg_upgrade(make_cluster, bindir):
     new.start()
     with as_role(granted.on(new), "owner") as copy:
         granted_history.check(copy)
+        assert copy.rows("SELECT * FROM idgen_check()") == []
+        # As the manual says, the extension is now the superuser's.
+        with pytest.raises(errors.InsufficientPrivilege, match="must be owner"):
+            copy.execute("ALTER EXTENSION idgen UPDATE")
+    granted.on(new).execute("ALTER EXTENSION idgen UPDATE")
     check_grants(granted.on(new))
     with numbered.on(new).connect() as copy:
         check_refuses_until_numbered(copy, 3)

@@ -8,6 +8,7 @@ import subprocess
 
 import pytest
 
+from harness import frozen
 from harness.drawers import built
 from harness.pages import ROOT
 from harness.server_copy import OLDEST, PG_CONFIG, ask_pg_config
@@ -53,15 +54,19 @@ def clone(tmp_path):
 
 @pytest.fixture
 def check_life_cycle(destdir, make_cluster):
-    def check(install, uninstall):
+    def check(install, uninstall, *, is_from_source=True):
         cluster = make_cluster(bindir=f"{destdir}{ask_pg_config(PG_CONFIG, '--bindir')}")
         database = cluster.create_database(extension=False)
         before = files_under(destdir)
         assert not database.rows("SELECT FROM pg_available_extensions WHERE name = 'idgen'")
 
+        extensions = frozen.extension_folder(cluster)
+        if is_from_source:
+            shutil.copy(frozen.install_script("1.0"), extensions)
         install()
-        database.execute("CREATE EXTENSION idgen VERSION '1.0'; ALTER EXTENSION idgen UPDATE;"
-                         " DROP EXTENSION idgen")
+        assert {file.name for file in extensions.glob("idgen--*")} == {
+            f"idgen--{frozen.CURRENT}.sql",
+            *(f"idgen--{old}--{frozen.CURRENT}.sql" for old in frozen.EARLIER_VERSIONS)}
         database.execute(MAIN_JOB)
         query = "SELECT * FROM item WHERE right(id,3) = 'cls'"
         assert database.rows(query) == [("#####1#####0cls", "lamp")]
@@ -111,7 +116,8 @@ def test_debian_package(destdir, check_life_cycle, archive, tmp_path):
     (tmp_path / "dpkg").mkdir()
     dpkg = ["dpkg", f"--instdir={destdir}", f"--admindir={tmp_path}/dpkg", "--log=/dev/null",
             "--force-depends,not-root,bad-path"]
-    check_life_cycle(lambda: run(*dpkg, "--install", package), lambda: run(*dpkg, "--purge", name))
+    check_life_cycle(lambda: run(*dpkg, "--install", package), lambda: run(*dpkg, "--purge", name),
+                     is_from_source=False)
 
 
 def test_the_library_needs_no_cxx_runtime(bindir):

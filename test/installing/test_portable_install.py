@@ -62,34 +62,62 @@ def put_to_use(owner):
     return owner.row(ADD_ROW)
 
 
-def later_file():
-    version = portable_sql().split()[2].rstrip(",")
-    return portable_sql().replace(f"'{version}'", "'99.0'").replace(
-        "$idgen_script$\n", """$idgen_script$
-CREATE TABLE idgen_catalog.extra (n integer);
-CREATE FUNCTION @extschema@.idgen_extra() RETURNS bigint
-  LANGUAGE sql SECURITY DEFINER RETURN (SELECT count(*) FROM idgen_catalog.extra);
-""", 1)
-
-
-def test_a_later_file_updates_it_and_loses_nothing(make_owned):
+def test_its_owner_alone_runs_the_file_again_and_loses_nothing(make_owned):
     database, owner = make_owned()
     before = put_to_use(owner)
     owner.execute("GRANT EXECUTE ON FUNCTION idgen_gapless TO pg_monitor;"
                   "REVOKE EXECUTE ON FUNCTION idgen_uuid4 FROM PUBLIC")
     privileges = owner.rows(PRIVILEGES)
     with pytest.raises(errors.InsufficientPrivilege, match=f'Connect as "{OWNER}"'):
-        database.execute(later_file())
-    owner.execute(later_file())
-
-    assert owner.row("SELECT idgen_catalog.portable_version(), idgen_extra()") == ("99.0", 0)
-    assert [row for row in owner.rows(PRIVILEGES) if "extra" not in row[0]] == privileges
-    assert not owner.value(
-        "SELECT has_function_privilege('pg_monitor', 'idgen_extra()', 'EXECUTE')")
+        database.execute(portable_sql())
+    owner.execute(portable_sql())
+    assert owner.rows(PRIVILEGES) == privileges
     assert_goes_on(before, owner.row(ADD_ROW))
-    assert owner.column("SELECT name FROM idgen_nodes") == ["n"]
-    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="later than this file"):
+
+
+def test_all_that_it_makes_is_a_member(owner):
+    objects = """SELECT oid FROM pg_proc
+                 UNION ALL SELECT oid FROM pg_class WHERE relkind IN ('r', 'S', 'v')"""
+    before = set(owner.column(objects))
+    owner.execute(portable_sql())
+    assert set(owner.column(objects)) - before == set(
+        owner.column("SELECT oid FROM idgen_catalog.member")), "each needs a COMMENT"
+
+
+def test_a_users_objects_with_its_names_stay_the_users(owner):
+    own = """SELECT prosrc, proacl::text FROM pg_proc WHERE prosrc = 'SELECT 7'
+             UNION ALL SELECT relname, relacl::text FROM pg_class WHERE relname = 'idgen_next'"""
+    owner.execute("""
+        CREATE FUNCTION idgen_next(integer) RETURNS integer LANGUAGE sql AS 'SELECT 7';
+        CREATE FUNCTION idgen_gapless(integer) RETURNS integer LANGUAGE sql AS 'SELECT 7';
+        CREATE VIEW idgen_next AS SELECT 7;
+        REVOKE ALL ON FUNCTION idgen_next FROM PUBLIC;
+        GRANT EXECUTE ON FUNCTION idgen_next TO pg_monitor""")
+    before = owner.rows(own)
+    for _ in ("install", "update"):
         owner.execute(portable_sql())
+    assert not owner.value("SELECT idgen_catalog.may_draw_gapless('pg_monitor'::regrole)")
+    owner.execute("SELECT idgen_catalog.reset_privileges(); SELECT idgen_catalog.remove()")
+    assert owner.rows(own) == before and len(before) == 3
+
+
+@pytest.mark.parametrize("reset", [
+    "DROP SCHEMA public CASCADE; CREATE SCHEMA public",
+    "DROP TABLE item; DROP SEQUENCE counter, daily; DROP DOMAIN idgen CASCADE;"
+    " DROP EXTENSION pgcrypto CASCADE; DROP VIEW idgen_sessions"], ids=["schema", "one by one"])
+@pytest.mark.parametrize("is_removed", [False, True])
+def test_it_installs_again_after_a_reset(make_owned, reset, is_removed):
+    (_, owner), (_, fresh) = make_owned(), make_owned()
+    before = put_to_use(owner)
+    first = put_to_use(fresh)
+    owner.execute(reset)
+    if is_removed:
+        owner.execute("SELECT idgen_catalog.remove()")
+        assert owner.rows("SELECT FROM pg_proc WHERE proname ~ '^idgen'") == []
+    after = put_to_use(owner)
+    assert owner.rows(PRIVILEGES) == fresh.rows(PRIVILEGES)
+    # Tables elsewhere may hold its ids, so only a removal starts them again.
+    assert after[0] == first[0] if is_removed else after[0] > before[0]
 
 
 def test_it_goes_in_any_schema_which_can_be_renamed(owner):
@@ -120,6 +148,7 @@ def test_it_leaves_a_migrations_transaction_as_it_was(owner):
     ("CREATE SCHEMA idgen_catalog", (), errors.DuplicateSchema),
     ("CREATE FUNCTION idgen_uuid4() RETURNS uuid RETURN NULL::uuid", (), errors.DuplicateFunction),
     ("CREATE TABLE idgen_sessions ()", (), errors.DuplicateTable),
+    ("CREATE DOMAIN idgen AS integer", (), errors.DuplicateObject),
     ("SET search_path = missing", (), errors.InvalidSchemaName),
     ("SELECT", ("--schema", "it's $$"), errors.InvalidName)])
 def test_it_adopts_nothing_and_fails_as_a_whole(owner, obstacle, options, error):
@@ -127,7 +156,7 @@ def test_it_adopts_nothing_and_fails_as_a_whole(owner, obstacle, options, error)
     with pytest.raises(error) as caught:
         owner.execute(portable_sql(*options))
     assert len(str(caught.value)) < 500
-    assert owner.rows("SELECT FROM pg_type WHERE typname = 'idgen'") == []
+    assert owner.rows("SELECT FROM pg_type WHERE typname = 'idgen' AND typlen < 0") == []
 
 
 def test_the_file_suits_any_encoding():

@@ -3,8 +3,9 @@
 import pytest
 from psycopg import errors
 
-from harness import Cluster
-from harness.moves import ROLES, SHOP, create, move, moved
+from harness import Cluster, frozen
+from harness.editions import portable_sql
+from harness.moves import ROLES, SHOP, create, move, moved, refusal
 
 ORDER = '"Order; ""x"""'
 RELATIONS = ["customer", ORDER, "event", "invoice", "sale", "summary", "classes", "picked",
@@ -223,15 +224,42 @@ def test_each_node_number_keeps_its_own_frontier(cluster, kind):
         target.execute("SELECT idgen_set_node(1)")
 
 
-def test_from_version_1_0(cluster):
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_a_source_of_an_earlier_version_is_updated_first(cluster, kind):
     source = create(cluster)
-    source.execute("CREATE EXTENSION idgen VERSION '1.0'; SELECT idgen_create_key('k')")
-    draw = "SELECT idgen_next('cls'), idgen_gapless('s'), idgen_snowflake()"
-    mask = "SELECT idgen_mask_bigint(1, 'k')"
-    (before,) = source.rows(draw)
-    target = moved(source)
-    assert all(new > old for new, old in zip(target.rows(draw)[0], before))
-    assert target.value(mask) == source.value(mask)
+    if kind == "native":
+        frozen.install_native(source.as_superuser, "1.0", user=source.owner)
+    else:
+        source.execute(frozen.portable_script("1.1").read_text())
+    advice = "ALTER EXTENSION idgen UPDATE" if kind == "native" else "scripts/portable"
+    assert advice in refusal(source, create(cluster))
+    source.execute(advice if kind == "native" else portable_sql())
+    drawn = source.value("SELECT idgen_next('cls')")
+    assert moved(source).value("SELECT idgen_next('cls')") > drawn
+
+
+def test_a_users_function_with_one_of_idgens_names_moves_as_the_users(cluster):
+    source = create(cluster, "portable")
+    source.execute("""CREATE FUNCTION idgen_next(integer) RETURNS integer RETURN $1 + 1;
+                      REVOKE ALL ON FUNCTION idgen_next(integer) FROM PUBLIC;
+                      GRANT EXECUTE ON FUNCTION idgen_next(integer) TO app""")
+    own = """SELECT idgen_next(1), proacl::text FROM pg_proc
+              WHERE oid = 'idgen_next(integer)'::regprocedure"""
+    there = moved(source)
+    assert there.rows(own) == moved(there).rows(own) == source.rows(own)
+
+
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_a_copy_of_a_copy_is_one_of_the_latest_node(cluster, kind):
+    source = create(cluster, kind)
+    for node in (7, 3):
+        source.execute(f"SELECT idgen_set_node({node})")
+        source = create(cluster, options=f"TEMPLATE {source.name}")
+    # The order of the rows must not tell.
+    source.as_superuser.execute("UPDATE idgen_catalog.node SET node = node WHERE node = 7")
+    for database in (source, moved(source)):
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="copy of node 3"):
+            database.execute("SELECT idgen_next('cls')")
 
 
 def test_numbering_that_is_switched_off_stays_so(cluster):

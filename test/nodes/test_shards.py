@@ -5,6 +5,8 @@ import re
 import pytest
 from psycopg import errors, sql
 
+from harness import frozen
+
 
 def plan_of(connection, query):
     return "\n".join(connection.column("EXPLAIN (VERBOSE, COSTS OFF) " + query))
@@ -108,10 +110,12 @@ def test_the_order_by_class_changes_no_plan_of_a_foreign_table(make_database):
     remote = make_database()
     remote.execute("CREATE TABLE t (id idgen PRIMARY KEY)")
     plans = []
-    for version in ("VERSION '1.0'", ""):
-        with make_database(extension=False).connect() as connection:
+    without_it = make_database(extension=False)
+    frozen.install_native(without_it, "1.0")
+    for database in (without_it, make_database()):
+        with database.connect() as connection:
             connection.execute(f"""
-                CREATE EXTENSION idgen {version}; CREATE EXTENSION postgres_fdw;
+                CREATE EXTENSION postgres_fdw;
                 CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw OPTIONS (
                   host '{remote.cluster.folder}', dbname '{remote.name}', extensions 'idgen');
                 CREATE USER MAPPING FOR postgres SERVER other OPTIONS (user 'postgres');

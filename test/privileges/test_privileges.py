@@ -29,7 +29,7 @@ TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless
           "registry", "parked", "layout_clock"]
 INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup",
             "check_schema", "merge_gapless", "merge_registration", "keep_triggers",
-            "gapless_support", "own_count", "home"]
+            "gapless_support", "own_count", "home", "member", "give_usual_rights"]
 INTERNAL += [f"adopt_{name}" for name in """
     check_call key columns dependents check_objects check_rights check_types check_room block
     position check_values access inserters sequence_name counter_steps view_steps part_steps

@@ -1,22 +1,30 @@
-"""A cluster that the real library of version 1.0 wrote, under today's."""
+"""A cluster that the real library of each release wrote, under today's."""
 
 import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
+from psycopg import errors
 
+from harness import frozen
 from harness.history import (as_role, check_grants, empty_owned_database, history_with_grants,
                              make_roles)
 from harness.pages import ROOT
 from harness.server_copy import PG_CONFIG, ask_pg_config
 
-RELEASE = "5db8fb8"
+COMMITS = {"1.0": "5db8fb8", "1.1": "af10525"}
 BACKUP_GRANTS = """
     GRANT USAGE ON SCHEMA idgen_catalog, ids TO backup;
     GRANT SELECT ON ALL TABLES IN SCHEMA idgen_catalog, public TO backup;
     GRANT SELECT ON ALL SEQUENCES IN SCHEMA public TO backup"""
 INSERT = "INSERT INTO item SELECT FROM generate_series(1, 50)"
+UPDATE = "ALTER EXTENSION idgen UPDATE"
+SINCE_1_1 = """
+    CREATE TABLE bill (tenant text, no text); GRANT SELECT ON bill TO backup;
+    SELECT idgen_number_rows('bill', 'no', per => '{tenant}'),
+           idgen_snowflake_advance(idgen_snowflake_min('2040-01-01', 'tsid'), 'tsid');
+    INSERT INTO bill VALUES ('a'), ('a'), ('b')"""
 
 pytestmark = pytest.mark.any_version
 
@@ -27,9 +35,10 @@ def installed_files(bindir):
 
 
 @pytest.fixture
-def released(destdir, tmp_path):
-    """The bin folder of a copy of the server that has version 1.0."""
-    archive = subprocess.run(["git", "-C", ROOT, "archive", RELEASE], capture_output=True)
+def released(version, destdir, tmp_path):
+    """The bin folder of a copy of the server that has that version."""
+    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMITS[version]],
+                             capture_output=True)
     if archive.returncode != 0:
         pytest.skip("needs the project's git history")
     subprocess.run(["tar", "-xC", tmp_path], input=archive.stdout, check=True)
@@ -56,17 +65,42 @@ def use_everything(database, parked):
         assert owner.value("SELECT idgen_register_node('first')") == 1
         assert owner.value("SELECT idgen_gapless('gone') = '1' AND idgen_gapless_drop('gone')")
         assert owner.rows("SELECT * FROM idgen_check()") == []
-        assert owner.value("SELECT count(*) FROM idgen_status WHERE kind = 'snowflake'") == 2
+        assert owner.value("SELECT count(*) FROM idgen_status WHERE kind = 'snowflake'") >= 2
     database.cluster.run("pg_dump", "-U", "backup", database.name)
     return session, counter + 1
 
 
-def test_it_runs_before_and_after_the_update_and_its_dump_restores(released, bindir, make_cluster):
+def read_without_the_update(database):
+    with as_role(database, "owner") as owner, owner.transaction(force_rollback=True):
+        owner.execute("CREATE INDEX ON item USING hash (id); REINDEX TABLE item")
+        assert owner.value("""
+            SELECT count(*) FROM item WHERE id = (SELECT max(id) FROM item) AND right(id, 3) = 'cls'""") == 1
+    database.cluster.run("pg_dump", "-U", "backup", database.name)
+
+
+def restored(cluster, dump):
+    database = empty_owned_database(cluster)
+    cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", database.name, stdin=dump)
+    return database
+
+
+def check_what_1_1_added(database):
+    with as_role(database, "owner") as owner:
+        assert owner.column("INSERT INTO bill VALUES ('a'), ('b') RETURNING no") == ["3", "2"]
+        assert owner.value("SELECT idgen_snowflake_time(idgen_snowflake('tsid'), 'tsid')"
+                           " >= '2040-01-01'")
+
+
+@pytest.mark.parametrize("version", frozen.EARLIER_VERSIONS)
+def test_it_updates_with_all_it_has_and_its_dumps_restore(version, released, bindir, make_cluster):
     cluster = make_cluster(bindir=released)
     make_roles(cluster)
     database = empty_owned_database(cluster)
     history = history_with_grants(database)
     database.execute(f"CREATE ROLE backup LOGIN; {BACKUP_GRANTS}")
+    if version != "1.0":
+        with as_role(database, "owner") as owner:
+            owner.execute(SINCE_1_1)
     old_dump = cluster.run("pg_dump", database.name).stdout
     parked = use_everything(database, (history.parked, 7))
 
@@ -74,26 +108,36 @@ def test_it_runs_before_and_after_the_update_and_its_dump_restores(released, bin
     with as_role(database, "owner") as old:
         old.execute(INSERT)
         install_todays_files(bindir, released)
-        for _ in range(2):
-            parked = use_everything(database, parked)
-            old.execute(INSERT)
+        with as_role(database, "owner") as new:
+            for _ in range(2):
+                read_without_the_update(database)
+                if version == "1.0":
+                    with pytest.raises(errors.ObjectNotInPrerequisiteState, match=UPDATE):
+                        new.execute(INSERT)
+                else:
+                    new.execute(INSERT)
+                old.execute(INSERT)
     cluster.restart()
-    parked = use_everything(database, parked)
 
-    version = "SELECT extversion FROM pg_extension WHERE extname = 'idgen'"
     with as_role(database, "owner") as owner:
-        assert owner.value(version) == "1.0"
-        owner.execute("ALTER EXTENSION idgen UPDATE")
-        assert owner.value(version) != "1.0"
+        with owner.transaction(force_rollback=True):
+            owner.execute(UPDATE)
+        # In a savepoint, as a migration tool may have it.
+        with owner.transaction(), owner.transaction():
+            owner.execute(UPDATE)
         for _ in range(2):
             parked = use_everything(database, parked)
         assert owner.value("SELECT idgen_unmask(%s, 'random')", [history.masked]) == history.last[0]
         assert owner.value("SELECT idgen_release(%s, 7)", [history.token])
         assert owner.row("SELECT session, next_counter FROM idgen_lease()") == (history.session, 7)
-    check_grants(database)
 
-    restored = empty_owned_database(cluster)
-    cluster.run("psql", "-X", "-v", "ON_ERROR_STOP=1", restored.name, stdin=old_dump)
-    with as_role(restored, "owner") as copy:
+    from_old = restored(cluster, old_dump)
+    from_new = restored(cluster, cluster.run("pg_dump", database.name).stdout)
+    assert frozen.definition(from_new) == frozen.definition(from_old)
+    assert frozen.definition(database) == frozen.definition(from_old)
+    with as_role(from_old, "owner") as copy:
         history.check(copy)
-    check_grants(restored)
+    for each in (database, from_old, from_new):
+        check_grants(each)
+        if version != "1.0":
+            check_what_1_1_added(each)

@@ -156,7 +156,8 @@ CASES = [
          "error", "does not always fire"),
     case("event trigger", "ALTER EVENT TRIGGER idgen_keep_triggers DISABLE",
          "error", "does not always fire"),
-    case("gist", """ALTER OPERATOR FAMILY idgen_ops USING gist DROP FUNCTION 12 ("any", "any")""",
+    case("gist", """ALTER OPERATOR FAMILY idgen_ops USING gist DROP FUNCTION 12 ("any", "any");
+         CREATE TABLE t (id idgen); CREATE INDEX ON t USING gist (id)""",
          "warning", "WITHOUT OVERLAPS"),
     case("two secrets", """SELECT idgen_create_key('k');
          INSERT INTO idgen_catalog.key VALUES ('k', 'sixteen bytes...')""",
