@@ -74,7 +74,8 @@ def read_without_the_update(database):
     with as_role(database, "owner") as owner, owner.transaction(force_rollback=True):
         owner.execute("CREATE INDEX ON item USING hash (id); REINDEX TABLE item")
         assert owner.value("""
-            SELECT count(*) FROM item WHERE id = (SELECT max(id) FROM item) AND right(id, 3) = 'cls'""") == 1
+            SELECT count(*) FROM item
+             WHERE id = (SELECT max(id) FROM item) AND right(id, 3) = 'cls'""") == 1
     database.cluster.run("pg_dump", "-U", "backup", database.name)
 
 
