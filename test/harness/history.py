@@ -58,8 +58,8 @@ def restore(source: Database, target: Database, *options: str, user: str = "post
     file = source.cluster.folder / f"{source.name}.dump"
     source.cluster.run("pg_dump", "-U", user, "-f", file, "-Fc" if options else "-Fp",
                        *dump_options, source.name)
-    loader = ("pg_restore", *options, file) if options else (
-        "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", file)
+    loader = ("pg_restore", *options, str(file)) if options else (
+        "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", str(file))
     assert target.cluster.run(loader[0], "-U", user, "-d", target.name, *loader[1:]).stderr == ""
     return file
 
