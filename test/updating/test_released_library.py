@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -135,7 +136,8 @@ def test_it_updates_with_all_it_has_and_its_dumps_restore(version, released, bin
     from_old = restored(cluster, old_dump)
     from_new = restored(cluster, cluster.run("pg_dump", database.name).stdout)
     assert frozen.definition(from_new) == frozen.definition(from_old)
-    assert frozen.definition(database) == frozen.definition(from_old)
+    # A restore gives grants in another order.
+    assert Counter(frozen.definition(database)) == Counter(frozen.definition(from_old))
     with as_role(from_old, "owner") as copy:
         history.check(copy)
     for each in (database, from_old, from_new):

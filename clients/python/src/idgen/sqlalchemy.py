@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
-from sqlalchemy import text
+from sqlalchemy import Table, event, text
 from sqlalchemy.dialects.postgresql.base import ischema_names
 from sqlalchemy.engine import Dialect
 from sqlalchemy.sql.elements import TextClause
@@ -61,4 +61,11 @@ def _printed(value: str | Id) -> str:
     return str(value if isinstance(value, Id) else parse(value))
 
 
+def _reflect_domain(_inspector: object, _table: Table, column: dict[str, Any]) -> None:
+    """The portable edition's type is a domain, which SQLAlchemy 2 does not look up by name."""
+    if getattr(column["type"], "name", None) == "idgen":
+        column["type"] = Idgen()
+
+
 ischema_names["idgen"] = Idgen
+event.listen(Table, "column_reflect", _reflect_domain)
