@@ -77,7 +77,7 @@ SET LOCAL TimeZone = 'Europe/Berlin';
 TABLE dated;
 SELECT idgen_gapless_set('view', 41, 'RE-{YYYY}-{000}', at => date '2026-01-01');
 TABLE dated;
-SELECT idgen_gapless('view', 'RE-{YYYY}-{000}', at => '2026-01-01');
+SELECT outcome($$idgen_gapless('view', 'RE-{YYYY}-{000}', at => '2026-01-01')$$);
 EXECUTE hourly('2026-03-29 02:30');
 SET LOCAL TimeZone = 'Pacific/Apia';
 SELECT idgen_gapless('daily', '{YYYYMMDD}-{0}', 'America/Nuuk', day) FROM (VALUES (date '2011-12-30')) v (day);

@@ -14,12 +14,12 @@ INSERT INTO invoice VALUES (7, 'acme', NULL, 'draft'), (8, 'acme', NULL, NULL) R
 UPDATE invoice SET state = 'issued' WHERE request = 7;
 UPDATE invoice SET state = 'issued', issued_on = '2025-05-01' WHERE request = 7 RETURNING no;
 UPDATE invoice SET state = 'draft' WHERE request = 7 RETURNING no;
-UPDATE invoice SET state = 'issued', issued_on = '2030-01-01' WHERE request = 7 RETURNING no;
+UPDATE invoice SET state = 'issued', issued_on = '2026-01-01' WHERE request = 7 RETURNING no;
 
 -- Rows that are not stored take no number
 INSERT INTO invoice SELECT n, 'acme', '2025-06-01' FROM unnest('{1,9,2,3,10}'::int[]) n
 ON CONFLICT DO NOTHING RETURNING request, no;
-INSERT INTO invoice VALUES (1, 'acme', '2025-06-01'), (8, 'acme', '2025-06-01'), (11, 'acme', '2025-06-01')
+INSERT INTO invoice VALUES (2, 'acme', '2025-06-01'), (8, 'acme', '2025-06-01'), (11, 'acme', '2025-06-01')
 ON CONFLICT (request) DO UPDATE SET issued_on = EXCLUDED.issued_on, state = EXCLUDED.state, no = EXCLUDED.no
 RETURNING request, no;
 CREATE FUNCTION skip() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RETURN NULL; END';
@@ -50,11 +50,15 @@ INSERT INTO invoice VALUES (1, 'zeta', NULL, 'issued', 'INV/2025-26/0900') ON CO
 DELETE FROM invoice WHERE request IN (9, 10, 17);
 SELECT * FROM idgen_holes('invoice', 'no');
 
--- It cannot be changed. A row that moves to another series takes that along
+-- It cannot be changed, nor moved. A row that leaves its series or period without it gets the next there
 UPDATE invoice SET no = 'INV/2024-25/0002' WHERE request = 1;
 UPDATE invoice SET no = NULL, state = 'draft' WHERE request = 1;
 UPDATE invoice SET no = no WHERE request = 1 RETURNING no;
-UPDATE invoice SET tenant = 'a/b' WHERE tenant = 'zeta';
+UPDATE invoice SET tenant = 'a/b' WHERE request = 20;
+UPDATE invoice SET issued_on = '2025-03-31' WHERE request = 20;
+UPDATE invoice SET tenant = 'a/b', no = NULL WHERE request = 20 RETURNING no;
+UPDATE invoice SET issued_on = '2025-03-31', no = NULL WHERE request = 21 RETURNING no;
+UPDATE invoice SET issued_on = '2025-07-01', no = NULL WHERE request = 22;
 INSERT INTO invoice VALUES (26, 'a/b', '2025-06-01') RETURNING no;
 
 -- Renames change nothing
@@ -132,9 +136,16 @@ CREATE TABLE sale (no text DEFAULT idgen_gapless('document', 'S{0}'), key int UN
 CREATE TABLE refund (no text);
 INSERT INTO refund VALUES ('R-2');
 SELECT idgen_number_rows('refund', 'no', 'R{0}', series => 'document');
-INSERT INTO sale (key) VALUES (1), (1), (2) ON CONFLICT DO NOTHING;
+INSERT INTO sale (key) VALUES (1), (2), (3);
+DELETE FROM sale WHERE key = 2;
 INSERT INTO refund VALUES (NULL), (NULL) RETURNING no;
 SELECT * FROM idgen_holes('sale', 'no') UNION ALL SELECT * FROM idgen_holes('refund', 'no');
+INSERT INTO refund VALUES ('R3');
+
+-- A default would draw for rows that an upsert skips, but a call in the statement is the caller's affair (native)
+INSERT INTO sale (key) VALUES (1), (4) ON CONFLICT DO NOTHING;
+INSERT INTO sale VALUES (DEFAULT, 1), ('', 4) ON CONFLICT DO NOTHING;
+INSERT INTO sale VALUES ('', 1) ON CONFLICT (key) DO UPDATE SET no = coalesce(sale.no, idgen_gapless('document')) RETURNING no;
 
 -- Partitions, also later ones with other column numbers, and rows that move between them
 CREATE TABLE entry (id int, kind text, no text, PRIMARY KEY (id, kind)) PARTITION BY LIST (kind);
@@ -174,7 +185,6 @@ SELECT outcomes($$
   idgen_number_rows('t', 'filled')
   idgen_number_rows('t', 'ident')
   idgen_number_rows('t', 'made')
-  idgen_number_rows('entry', 'no')
   idgen_number_rows('entry_rest', 'no')
   idgen_number_rows('entry', 'kind')
   idgen_number_rows('t', 'no', zone => '+01')
@@ -209,8 +219,9 @@ $$);
 
 -- Only a trigger can take a number (native)
 SELECT outcomes($$
+  idgen_catalog.judge('entry'::regclass, 'public.entry.no', 'E99'::text, true)
+  (SELECT idgen_catalog.judge(tableoid, 'public.entry.no', 'E99'::text, true) FROM entry LIMIT 1)
   idgen_take_number('entry'::regclass, 'public.entry.no', 'E99'::text)
-  (SELECT idgen_take_number(tableoid, 'public.entry.no', 'E99'::text) FROM entry LIMIT 1)
 $$);
 
 -- A number that does not fit, or would not read back, is not taken
@@ -218,7 +229,7 @@ SELECT idgen_number_rows('t', 'tiny', 'T{00}', series => 'tiny');
 INSERT INTO t (tiny) VALUES ('T99');
 INSERT INTO t DEFAULT VALUES;
 SELECT idgen_stop_numbering('t', 'tiny'), idgen_number_rows('t', 'n', '{MM}{0}{YYYY}', dated_by => 'day');
-INSERT INTO t (day) SELECT '2026-01-01' FROM generate_series(1, 11);
+INSERT INTO t (day) SELECT '2026-01-01' FROM generate_series(1, 12);
 INSERT INTO t (day) VALUES ('2026-01-01') RETURNING n;
 SELECT last FROM idgen_gapless_series WHERE series IN ('tiny', 'public.t.n') ORDER BY series;
 

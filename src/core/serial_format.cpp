@@ -20,7 +20,7 @@ const MonthNames& names_in(Style style) {
   return style == Style::kRoman ? kRomanMonths : kMonthNames;
 }
 
-void print_digits(std::uint32_t value, char* out, std::size_t width) {
+void print_digits(std::uint64_t value, char* out, std::size_t width) {
   while (width > 0) {
     out[--width] = static_cast<char>('0' + value % 10);
     value /= 10;
@@ -83,7 +83,7 @@ void SerialFormat::set_date(LocalHour at, int node) {
       out = std::ranges::copy(names_in(style)[static_cast<std::size_t>(at.month - 1)], out).out;
     } else {
       const int value = part > Part::kHour ? node : value_of(part, at, calendar_);
-      print_digits(static_cast<std::uint32_t>(value), out, width);
+      print_digits(static_cast<std::uint64_t>(value), out, width);
       out += width;
     }
   }
@@ -93,7 +93,7 @@ void SerialFormat::set_date(LocalHour at, int node) {
 
 std::size_t SerialFormat::counter_length(std::int64_t count) const {
   std::size_t digits = 1;
-  for (std::int64_t bound = 10; bound <= count; bound *= 10) ++digits;
+  for (std::int64_t bound = 1; bound <= count / 10; bound *= 10) ++digits;
   return std::max(digits, counter_width_);
 }
 
@@ -104,7 +104,7 @@ std::size_t SerialFormat::printed_length(std::int64_t count) const {
 void SerialFormat::print(std::int64_t count, char* out) const {
   const std::size_t width = counter_length(count);
   std::memcpy(out, text_.data(), counter_offset_);
-  print_digits(static_cast<std::uint32_t>(count), out + counter_offset_, width);
+  print_digits(static_cast<std::uint64_t>(count), out + counter_offset_, width);
   std::memcpy(out + counter_offset_ + width, text_.data() + counter_offset_,
               text_length_ - counter_offset_);
   if (parts_.has(Part::kCheckDigit)) add_check_digits(width, out);
@@ -121,7 +121,7 @@ void SerialFormat::add_check_digits(std::size_t count_width, char* out) const {
 
 // Of a field that stands twice, the last counts.
 std::optional<PartValues> SerialFormat::read_parts(std::string_view text, std::size_t roman_width,
-                                                   int latest_year) const {
+                                                   int latest_year, std::int64_t& count) const {
   const auto width_of = [roman_width](FieldKind kind) -> std::size_t {
     return kind.style == Style::kRoman ? roman_width : kind.width;
   };
@@ -135,12 +135,16 @@ std::optional<PartValues> SerialFormat::read_parts(std::string_view text, std::s
   for (const Field field : fields()) {
     const std::size_t width =
         width_of(field.kind) + (field.kind.part == Part::kCount ? text.size() - shortest : 0);
-    const auto value =
-        read_field(field.kind.style, ascii::slice(text, field.literal_offset + taken, width));
+    const std::string_view piece = ascii::slice(text, field.literal_offset + taken, width);
+    taken += width;
+    if (field.kind.part == Part::kCount) {
+      count = ascii::read_digits<std::int64_t>(piece).value_or(-1);
+      continue;
+    }
+    const auto value = read_field(field.kind.style, piece);
     if (!value) return std::nullopt;
     values[field.kind.part] = value;
     if (field.kind.is_year() && width == 4) whole_year = value;
-    taken += width;
   }
 
   // The years of one date are at most two apart.
@@ -159,11 +163,10 @@ std::optional<DatedSerial> SerialFormat::read(std::string_view text, ReadingCont
   const bool has_roman =
       std::ranges::any_of(fields(), [](Field field) { return field.kind.style == Style::kRoman; });
   for (std::size_t roman_width = has_roman ? kWidestRoman : 1; roman_width > 0; --roman_width) {
-    const std::optional<PartValues> values = read_parts(text, roman_width, context.latest_year);
+    std::int64_t count = 0;
+    const auto values = read_parts(text, roman_width, context.latest_year, count);
     const std::optional<LocalHour> at = values ? values->find_date(calendar_) : std::nullopt;
-    if (!at) continue;
-    const int count = (*values)[Part::kCount].value_or(0);
-    if (count > kLastCount) continue;
+    if (!at || count < 0 || count > last_gapless_count(calendar_.period_of(*at))) continue;
 
     // Printing it again checks the literals, the node, check digits, and fields that stand twice.
     SerialFormat dated = *this;
@@ -179,7 +182,7 @@ std::optional<DatedSerial> SerialFormat::read(std::string_view text, ReadingCont
 
 std::optional<DatedSerial> SerialFormat::read_unpadded(std::string_view digits,
                                                        ReadingContext context) const {
-  const std::size_t longest = longest_length(kLastCount);
+  const std::size_t longest = longest_length(last_gapless_count(0));
   if (digits.size() > longest) return std::nullopt;
   std::array<char, kMaxPrinted> padded;
   padded.fill('0');

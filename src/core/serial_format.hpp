@@ -32,6 +32,11 @@ struct DatedSerial : Serial {
 
 inline constexpr std::int64_t kLastCount = kCountsPerPeriod - 1;
 
+// A gapless count is stored apart from its period, so one that never starts again has more room.
+constexpr std::int64_t last_gapless_count(Period period) {
+  return period == 0 ? kCountsPerPeriod * kCountsPerPeriod : kLastCount;
+}
+
 // What a number leaves open when it is read.
 struct ReadingContext {
   std::optional<int> node;  // empty for any
@@ -43,7 +48,10 @@ class SerialFormat {
   static constexpr std::size_t kMaxLength = 256;
 
   // Only the count can print longer than it is written.
-  static constexpr std::size_t kMaxPrinted = kMaxLength + 8;
+  static constexpr std::size_t kMaxPrinted = kMaxLength + 18;
+
+  // The cause of a Problem.
+  static constexpr const char* kColumn = "a column, but no row to take it from";
 
   static Result<SerialFormat> parse(std::string_view text);
 
@@ -85,7 +93,7 @@ class SerialFormat {
   std::size_t counter_length(std::int64_t count) const;
   void add_check_digits(std::size_t count_width, char* out) const;
   std::optional<PartValues> read_parts(std::string_view text, std::size_t roman_width,
-                                       int latest_year) const;
+                                       int latest_year, std::int64_t& count) const;
 
   Calendar calendar_;
   PartSet parts_;

@@ -109,6 +109,9 @@ class SerialFormat::Parser {
     if (option != kOptions.end()) {
       return add_option(static_cast<Option>(option - kOptions.begin()), field);
     }
+    if (ascii::is_word(ascii::trim(ascii::slice(field, 0, field.find(':'))), "col")) {
+      return at(field, kColumn);
+    }
     if (ascii::is_word(field, "node")) {
       add_field({Part::kNode, 4});
     } else if (ascii::is_word(field, "luhn")) {

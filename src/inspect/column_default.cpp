@@ -56,17 +56,6 @@ std::optional<Mask> mask_in(const OwnCall& call) {
 
 }  // namespace
 
-bool has_value_by_default(Relation table, AttrNumber column) {
-  if (TupleDescAttr(RelationGetDescr(table), column - 1)->attidentity != '\0') return true;
-  Node* expression = build_column_default(table, column);
-  if (expression == nullptr) return false;
-  expression = without_casts(expression);
-  if (!IsA(expression, Const)) return true;
-  const Const* value = castNode(Const, expression);
-  return !value->constisnull &&
-         (!is_string_type(value->consttype) || length_in_bytes(value->constvalue) > 0);
-}
-
 ColumnDefault analyse_default(Node* expression, Oid extension_schema) {
   Walk walk{extension_schema, {}};
   collect_calls(expression, &walk);

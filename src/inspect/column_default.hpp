@@ -43,9 +43,6 @@ struct ColumnDefault {
   }
 };
 
-// Whether a new row gets more than NULL or '' in the column, unless it brings a value.
-bool has_value_by_default(Relation table, AttrNumber column);
-
 ColumnDefault analyse_default(Node* expression, Oid extension_schema);
 
 }  // namespace idgen

@@ -6,11 +6,6 @@
 namespace idgen {
 namespace {
 
-void add_rows_of(const Findings& findings, const char* query) {
-  for_each_row(
-      query, [&](SpiRow row) { findings.add(row.text(1), row.text(2), row.text(3), row.text(4)); });
-}
-
 void check_gauge(const Findings& findings, const Generator& generator, const Gauge& gauge) {
   if (gauge.used_fraction > kNearlyUsed && gauge.more_room != nullptr) {
     findings.add(
@@ -77,6 +72,11 @@ void Findings::add(const char* severity, const char* object, const char* problem
   rows_.add({text_datum(severity), text_datum(object), text_datum(problem), text_datum(fix)});
 }
 
+void Findings::add_rows_of(const char* query) const {
+  for_each_row(query,
+               [this](SpiRow row) { add(row.text(1), row.text(2), row.text(3), row.text(4)); });
+}
+
 const char* waiting_statement(const char* moment) {
   return psprintf("SELECT pg_sleep_until(%s); -- or, if the server's clock is slow, correct it",
                   moment);
@@ -85,13 +85,12 @@ const char* waiting_statement(const char* moment) {
 void check_database(const Findings& findings) {
   const Survey survey;
   const NodeState state = node_state();
-  add_rows_of(
-      findings,
+  findings.add_rows_of(
       psprintf("SELECT * FROM idgen_catalog.check_setup(%s::integer, %s, %s, %s::text)",
                state.copied_from ? psprintf("%d", *state.copied_from) : "NULL",
                state.node.is_numbered() ? "true" : "false", state.citus_worker ? "true" : "false",
                quote_literal_cstr(survey.numbering_statement())));
-  add_rows_of(findings, "SELECT * FROM idgen_catalog.check_schema()");
+  findings.add_rows_of("SELECT * FROM idgen_catalog.check_schema()");
   ListedKind::for_each([&](const GeneratorKind& kind) {
     if (kind.check != nullptr) kind.check(survey, findings);
   });

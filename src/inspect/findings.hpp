@@ -20,6 +20,7 @@ class Findings {
   }
   void add(const char* severity, const char* object, const char* problem,
            std::string_view fix) const;
+  void add_rows_of(const char* query) const;
 
  private:
   RowSet rows_;

@@ -1,6 +1,7 @@
 // One generator beside the columns that hold its ids: what each kind must be able to say and do.
 #pragma once
 
+#include "core/period.hpp"
 #include "inspect/id_column.hpp"
 #include "store/drawing/slots.hpp"
 #include "store/nodes/node.hpp"
@@ -44,6 +45,7 @@ struct Highest {
   const char* printed;
   std::int64_t value;          // in the generator's own terms, and in its order
   const char* part = nullptr;  // the name of what is to move, if a generator stands for several
+  Period period = 0;           // of a formatted number, whose value is Serial::value
 };
 
 // Where a generator stands to such an id.
@@ -88,6 +90,9 @@ class Generator {
 
   // Empty if nothing can be drawn from it.
   virtual std::optional<Gauge> gauge() const = 0;
+
+  // Then idgen_status lists those, and not this.
+  virtual bool stands_for_several() const { return false; }
 
   virtual std::optional<Defect> defect() const { return std::nullopt; }
 

@@ -5,9 +5,8 @@
 #include "pg/spi.hpp"
 
 extern "C" {
-#include "access/relation.h"
-#include "catalog/pg_inherits.h"
 #include "catalog/pg_type.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 }
 
@@ -65,40 +64,53 @@ bool is_number(Oid type) { return is_integer_type(type) || type == NUMERICOID; }
 // A trigger that was made by hand may name columns of any type.
 bool is_readable(const IdColumn& column) {
   return (column.is_text() || is_integer_type(column.type)) &&
+         column.numbering->per_count <= kMaxPerColumns &&
+         column.companions.size() - column.numbering->per_count <= kMaxPrintedColumns &&
          std::ranges::all_of(column.companions, can_name_series, &Companion::type);
 }
 
-// A partition's numbering is left to its parent.
-void add_numbered_columns(Oid table, PallocVector<IdColumn>& columns) {
-  PallocVector<NumberingTrigger> triggers;
-  const auto note = [&](const NumberingTrigger& trigger) {
-    if (!trigger.numbering) return;
-    if (trigger.table == table || (trigger.parent == InvalidOid &&
-                                   get_rel_persistence(trigger.table) != RELPERSISTENCE_TEMP)) {
-      triggers.push_back(trigger);
-    }
-  };
-  List* tables = table == InvalidOid ? lappend_oid(NIL, InvalidOid)
-                                     : find_all_inheritors(table, NoLock, nullptr);
-  for (int i = 0; i < list_length(tables); ++i) {
-    for_each_numbering_trigger(list_nth_oid(tables, i), note);
-  }
+// A partition's numbering is left to its parent, and so is that of a table that inherits.
+constexpr const char* kNumberingQuery = R"(
+  SELECT s.tbl, owner, s.tbl::regclass, col, atttypid, atttypmod, s.series, format, zone,
+         cardinality(per), idgen_catalog.setup_call(setup), per || printed
+  FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup
+  JOIN pg_attribute ON (attrelid, attname) = (setup.tbl, col)
+  JOIN pg_class c ON c.oid = attrelid
+  WHERE format IS NOT NULL AND (s.tbl = '%1$u' OR relpersistence <> 't' AND NOT is_inherited
+    AND ('%1$u'::oid = 0 OR s.tbl IN (SELECT tbl FROM idgen_catalog.family_of('%1$u'::oid)))
+    AND NOT EXISTS (SELECT FROM pg_inherits JOIN idgen_catalog.numbering_part p ON p.tbl = inhparent
+                    WHERE inhrelid = s.tbl AND p.series = s.series AND is_record))
+  ORDER BY s.tbl, attnum)";
 
-  for (const NumberingTrigger& trigger : triggers) {
-    Relation locked = try_relation_open(trigger.table, AccessShareLock);
-    if (locked == nullptr) continue;
-    // It may have been stopped, and its columns dropped, while the lock was awaited.
-    if (trigger.numbering && find_numbering(trigger.table, trigger.column)) {
-      IdColumn column = numbered_id_column(trigger.table, *trigger.numbering);
-      column.owner = numbering_owner(trigger);
-      column.has_value_by_default = has_value_by_default(locked, trigger.column);
-      if (is_readable(column)) columns.push_back(column);
-    }
-    relation_close(locked, AccessShareLock);
+IdColumn numbered_column_in(SpiRow row) {
+  enum : int { kSeries = kTypeModifier + 1, kFormat, kZone, kPerCount, kSetupCall, kCompanions };
+  IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
+                  .owner = DatumGetObjectId(row.datum(kOwner)),
+                  .table_name = row.text(kTableName),
+                  .name = row.text(kName),
+                  .type_modifier = DatumGetInt32(row.datum(kTypeModifier))};
+  column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
+  column.numbering = new (palloc(sizeof(Numbering))) Numbering{
+      row.text(kSeries), row.text(kFormat), row.text(kZone),
+      static_cast<std::size_t>(DatumGetInt32(row.datum(kPerCount))), row.text(kSetupCall)};
+  ArrayIterator names =
+      array_create_iterator(DatumGetArrayTypeP(row.datum(kCompanions)), 0, nullptr);
+  Datum name = 0;
+  for (bool is_null = false; array_iterate(names, &name, &is_null);) {
+    const char* text = is_null ? "" : pstrdup(NameStr(*DatumGetName(name)));
+    const Oid type = get_atttype(column.table, get_attnum(column.table, text));
+    column.companions.push_back({text, type == InvalidOid ? type : getBaseType(type)});
   }
+  return column;
 }
 
 }  // namespace
+
+bool Numbering::has_series(std::string_view name) const {
+  if (!name.starts_with(series)) return false;
+  name.remove_prefix(std::strlen(series));
+  return count_appended(name) == per_count;
+}
 
 bool IdColumn::is_text() const { return is_string_type(type); }
 
@@ -132,8 +144,10 @@ const char* IdColumn::widening_statement() const {
   const char* statement = psprintf("ALTER TABLE %s ALTER COLUMN %s TYPE %s; ", table_name,
                                    quote_identifier(name), is_text() ? "text" : wider);
   // PostgreSQL changes the type of no column that a trigger names.
-  return numbering == nullptr ? statement
-                              : without_numbering_triggers(table, numbering->series, statement);
+  if (numbering == nullptr) return statement;
+  return psprintf("BEGIN; SELECT %s(%s::regclass, %s::name); %s%s COMMIT; ",
+                  qualified("idgen_stop_numbering"), quote_literal_cstr(table_name),
+                  quote_literal_cstr(name), statement, numbering->setup_call);
 }
 
 // Without the cast, anyone's overload for text would be chosen.
@@ -142,19 +156,13 @@ const char* IdColumn::call_on_table(const char* function) const {
                   quote_literal_cstr(table_name));
 }
 
-IdColumn numbered_id_column(Oid table, const Numbering& numbering) {
-  IdColumn column{.table = table,
-                  .table_name = qualified_table(table),
-                  .name = get_attname(table, numbering.column, false),
-                  .numbering = &numbering};
-  Oid collation = InvalidOid;
-  get_atttypetypmodcoll(table, numbering.column, &column.type, &column.type_modifier, &collation);
-  column.type = getBaseTypeAndTypmod(column.type, &column.type_modifier);
-  for (const AttrNumber number : numbering.per()) {
-    column.companions.push_back(
-        {get_attname(table, number, false), getBaseType(get_atttype(table, number))});
-  }
-  return column;
+PallocVector<IdColumn> list_numbered_columns(Oid table) {
+  PallocVector<IdColumn> columns;
+  for_each_row(psprintf(kNumberingQuery, table), [&](SpiRow row) {
+    if (const IdColumn column = numbered_column_in(row); is_readable(column))
+      columns.push_back(column);
+  });
+  return columns;
 }
 
 PallocVector<IdColumn> list_id_columns(Oid table) {
@@ -188,7 +196,7 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
       columns.push_back(column);
     }
   });
-  add_numbered_columns(table, columns);
+  for (const IdColumn& column : list_numbered_columns(table)) columns.push_back(column);
   return columns;
 }
 

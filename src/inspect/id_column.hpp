@@ -2,7 +2,7 @@
 #pragma once
 
 #include "inspect/column_default.hpp"
-#include "store/numbering/numbering.hpp"
+#include "store/numbering/setup.hpp"
 
 namespace idgen {
 
@@ -10,6 +10,16 @@ namespace idgen {
 struct Companion {
   const char* name;
   Oid type;  // under any domains
+};
+
+struct Numbering {
+  const char* series;  // with per columns, what all its series begin with
+  const char* format;
+  const char* zone;
+  std::size_t per_count;
+  const char* setup_call;  // SQL
+
+  bool has_series(std::string_view name) const;
 };
 
 struct IdColumn {
@@ -22,10 +32,9 @@ struct IdColumn {
   bool is_idgen = false;
   ColumnDefault source{};
 
-  // For a numbered column, whose companions are its per columns.
+  // For a numbered column, whose companions are its per columns and then those that it prints.
   const Numbering* numbering = nullptr;
   PallocVector<Companion> companions{};
-  bool has_value_by_default = false;
 
   const char* full_name() const { return psprintf("%s.%s", table_name, quote_identifier(name)); }
 
@@ -44,8 +53,8 @@ struct IdColumn {
   const char* call_on_table(const char* function) const;
 };
 
-// The table is locked, and the numbering outlives the result.
-IdColumn numbered_id_column(Oid table, const Numbering& numbering);
+// Of one table and its descendants, or of all tables.
+PallocVector<IdColumn> list_numbered_columns(Oid table);
 
 // The columns of one table and its descendants, or of all tables. A column that a child inherits
 // is left to its parent, whose scan includes it.

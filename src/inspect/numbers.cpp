@@ -5,6 +5,7 @@
 #include "pg/formats.hpp"
 #include "pg/number_type.hpp"
 #include "store/nodes/node.hpp"
+#include "store/numbering/row_format.hpp"
 
 extern "C" {
 #include "catalog/pg_type.h"
@@ -18,16 +19,37 @@ std::string_view text_in(const IdColumn& column, Datum value, DigitBuffer& buffe
   return number_text(column.type, value, buffer);
 }
 
-// Stops at the first text for which `test` holds.
-bool any_text(const IdColumn& column, FunctionRef<bool(std::string_view)> test) {
-  bool found = false;
-  read_column(column, std::nullopt, [&](Datum value) -> Wanted {
-    DigitBuffer buffer;
-    const std::string_view text = text_in(column, value, buffer);
-    found = found || (!text.empty() && test(text));
-    return {found ? Wanted::kNone : Wanted::kAll};
+std::optional<Serial> read_exactly(const SerialFormat& format, const IdColumn& column,
+                                   std::string_view text, ReadingContext context) {
+  return column.is_text() ? format.read(text, context) : format.read_unpadded(text, context);
+}
+
+// The series, and the number as people store it. Whether a row is due is its owner's code to say,
+// so all are taken to be.
+void read_numbered_rows(const NumberSource& source, int node, NumberVisitor visit) {
+  const IdColumn& column = source.column;
+  const std::size_t per_count = column.numbering->per_count;
+  const RowFormat format(source.format);
+  read_with_companions(column, std::nullopt, [&](Datum value, CompanionValues values) -> Wanted {
+    StringInfo series = makeStringInfo();
+    appendStringInfoString(series, source.series);
+    std::array<std::optional<std::string_view>, kMaxPrintedColumns> printed{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const Oid type = column.companions.begin()[i].type;
+      if (i < per_count) {
+        append_to_series(series, type, values[i]);
+      } else if (const std::optional<Datum> one = values[i]) {
+        printed[i - per_count] = short_text(type, *one);
+      }
+    }
+    const std::string_view text = short_text(column.type, value);
+    const auto serial = format.read(text, std::span(printed).first(values.size() - per_count),
+                                    !column.is_text(), true, node);
+    // No number can be drawn in a series with a longer name.
+    if (serial && std::cmp_less_equal(series->len, kMaxSeriesName))
+      visit(series->data, *serial, text);
+    return {};
   });
-  return found;
 }
 
 }  // namespace
@@ -37,6 +59,7 @@ void read_numbers(const NumberSource& source, NumberVisitor visit, Period first)
   if (node_state().citus_worker) return;
   const IdColumn& column = source.column;
   const int node = node_state().own_or_original().number_or_zero();
+  if (column.numbering != nullptr) return read_numbered_rows(source, node, visit);
   SerialFormat format = read_format(source.format);
   ReadingContext context = reading_at_any_date(node);
 
@@ -51,41 +74,35 @@ void read_numbers(const NumberSource& source, NumberVisitor visit, Period first)
                text_datum(format.sorting_prefix()), std::nullopt};
     }
   }
-  read_with_companions(column, range, [&](Datum value, CompanionValues per) -> Wanted {
+  read_column(column, range, [&](Datum value) -> Wanted {
     DigitBuffer buffer;
-    const auto serial = read_number(format, column.type, text_in(column, value, buffer), context);
-    if (!serial || serial->period < first) return {};
-    StringInfo series = makeStringInfo();
-    appendStringInfoString(series, source.series);
-    for (std::size_t i = 0; i < per.size(); ++i) {
-      append_to_series(series, column.companions.begin()[i].type, per[i]);
-    }
-    // No number can be drawn in a series with a longer name.
-    if (std::cmp_less_equal(series->len, kMaxSeriesName)) visit(series->data, *serial);
+    const std::string_view text = text_in(column, value, buffer);
+    const auto serial = read_exactly(format, column, text, context);
+    if (serial && serial->period >= first) visit(source.series, *serial, text);
     return {};
   });
 }
 
-bool holds_text(const IdColumn& column) {
-  return any_text(column, [](std::string_view) { return true; });
-}
-
 void warn_if_nothing_matches(const NumberSource& source) {
-  const SerialFormat format = read_format(source.format);
+  const SerialFormat format = RowFormat(source.format).format();
   const ReadingContext context = reading_at_any_date(std::nullopt);
   bool has_values = false;
-  const bool matches = any_text(source.column, [&](std::string_view text) {
-    has_values = true;
-    return read_number(format, source.column.type, text, context).has_value();
+  bool matches = false;
+  read_column(source.column, std::nullopt, [&](Datum value) -> Wanted {
+    DigitBuffer buffer;
+    const std::string_view text = text_in(source.column, value, buffer);
+    has_values |= !text.empty();
+    matches = matches || read_exactly(format, source.column, text, context);
+    return {matches ? Wanted::kNone : Wanted::kAll};
   });
   if (matches || !has_values) return;
-  ereport(WARNING,
-          errmsg("no value in column %s matches format \"%s\"", source.column.full_name(),
-                 source.format),
-          errdetail("The count does not go on from them. A number matches only with the same text, "
-                    "date fields and width."),
-          errhint("Correct the format, or set the count with idgen_gapless_set or "
-                  "idgen_serial_set."));
+  ereport(
+      WARNING,
+      errmsg("no value in column %s matches format \"%s\"", source.column.full_name(),
+             source.format),
+      errdetail("The count does not go on from them."),
+      errhint("Correct the format, or set the count with idgen_set_number, idgen_gapless_set or "
+              "idgen_serial_set."));
 }
 
 void for_each_count_of(const Numbering& numbering, CountVisitor visit) {

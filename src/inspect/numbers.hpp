@@ -15,11 +15,9 @@ struct NumberSource {
 
 // The visitor's memory context is reset after each number. Other nodes' numbers are left out, and
 // so may those be whose period is before `first`.
-using NumberVisitor = FunctionRef<void(std::string_view series, DatedSerial serial)>;
+using NumberVisitor =
+    FunctionRef<void(std::string_view series, Serial serial, std::string_view text)>;
 void read_numbers(const NumberSource& source, NumberVisitor visit, Period first = 0);
-
-// Whether any row has more than NULL or '' in the column.
-bool holds_text(const IdColumn& column);
 
 // If the column has values, and no node could have printed any of them.
 void warn_if_nothing_matches(const NumberSource& source);

@@ -36,13 +36,13 @@ PallocVector<Use> list_uses(std::span<const IdColumn> columns) {
 
 void begin_inspecting() {
   pin_catalog("node");
+  // The findings are partly SQL, and a catch-up must see every parked session.
+  require_stored_version(kLibraryVersion);
   SPI_connect();
 }
 
 Survey::Survey(Oid table)
     : covers_all_tables_(table == InvalidOid), columns_(list_id_columns(table)) {
-  // The findings are partly SQL, and a catch-up must see every parked session.
-  require_stored_version(kLibraryVersion);
   const PallocVector<Use> uses = list_uses(columns());
   for (const Use *first = uses.begin(), *end = first; first != uses.end(); first = end) {
     while (end != uses.end() && compare_generators(*first, *end) == 0) ++end;

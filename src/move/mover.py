@@ -66,7 +66,7 @@ def _prepare(source: Session, target: Session, edition: Optional[str], portable_
     say(f"Moving {source_name} ({found} edition) to {target_name} ({edition} edition)")
     say("Writers to the source must be stopped first: what they write from now on is not moved.")
     translator = Translator(idgen, edition, read_class_rules(source, idgen), target)
-    return Job(idgen, read_numberings(source, idgen, findings), target, edition, encoding,
+    return Job(idgen, read_numberings(source, findings), target, edition, encoding,
                portable_sql, roles, translator)
 
 

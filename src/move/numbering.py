@@ -3,43 +3,41 @@
 from dataclasses import dataclass
 from typing import Optional
 
-from .installation import NATIVE, Installation
 from .report import Findings
 from .session import Row, Session, identifier, literal
-from .tokens import Nodes, has, parse, render, split
+
+_SETUPS = """
+    SELECT s.tbl::int8 AS table_oid, s.tbl::regclass::text AS table, s.series, is_complete,
+           is_inherited OR EXISTS (
+             SELECT FROM pg_inherits JOIN idgen_catalog.numbering_state p ON p.tbl = inhparent
+              WHERE inhrelid = s.tbl AND p.series = s.series) AS comes_with_parent,
+           ARRAY(SELECT DISTINCT enabled::text FROM idgen_catalog.numbering_part p
+                  WHERE p.tbl = s.tbl AND p.series = s.series AND is_for_rows) AS states,
+           setup.condition, ARRAY[
+             col, idgen_catalog.format_as_given(setup), zone, per::text, dated_by
+           ]::text[] AS before_condition,
+           ARRAY[s.series, start_at::text, sealed::text, in_order::text] AS after_condition
+      FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup
+     ORDER BY s.tbl, s.series"""
 
 _TRIGGERS = """
-    SELECT t.tableoid::int8 AS catalog, t.oid::int8, tgrelid::int8 AS table_oid, tgenabled,
-           tgrelid::regclass::text AS table, encode(tgargs, 'hex') AS packed,
-           CASE WHEN tgtype = 7 AND tgparentid = 0 THEN pg_get_triggerdef(t.oid) END AS definition,
-           ARRAY(SELECT convert_from(decode(hit[1], 'hex'), getdatabaseencoding()) FROM
-                   regexp_matches(encode(tgargs, 'hex'), '((?:0[^0]|[^0].)*)00', 'g') hit
-                ) AS arguments
-      FROM pg_trigger t JOIN pg_proc p ON p.oid = tgfoid JOIN pg_namespace n ON n.oid = pronamespace
-     WHERE tgnargs = 3 AND (nspname, proname) IN (
-             ({home}, 'idgen_number_row'), ('idgen_catalog', 'offer'), ('idgen_catalog', 'fill'))
-     ORDER BY t.oid"""
+    SELECT 'pg_trigger'::regclass::int8 AS catalog, oid::int8 FROM idgen_catalog.numbering_part"""
 
-_SWITCHES = {"D": "DISABLE", "R": "ENABLE REPLICA", "A": "ENABLE ALWAYS", "O": "ENABLE"}
+_SWITCHES = {"D": "DISABLE", "R": "ENABLE REPLICA", "A": "ENABLE ALWAYS"}
 
 
 @dataclass(frozen=True)
 class Numbering:
     table: str
     table_oid: int
-    column: str
-    per: list[str]
-    dated_by: Optional[str]
-    condition: str
-    # Series, format and zone.
-    arguments: list[str]
+    condition: Optional[str]
+    # The other arguments of idgen_number_rows.
+    before_condition: list[Optional[str]]
+    after_condition: list[str]
 
-    def call(self, condition: str) -> str:
-        series, format, zone = map(literal, self.arguments)
-        return (f"SELECT idgen_number_rows({literal(self.table)}::regclass, {literal(self.column)},"
-                f" {format}, {zone}, ARRAY[{', '.join(map(literal, self.per))}]::name[],"
-                f" {literal(self.dated_by)}, {literal(None if condition == 'true' else condition)},"
-                f" {series})")
+    def call(self, condition: Optional[str]) -> str:
+        arguments = map(literal, [*self.before_condition, condition, *self.after_condition])
+        return f"SELECT idgen_number_rows({literal(self.table)}::regclass, {', '.join(arguments)})"
 
 
 @dataclass(frozen=True)
@@ -50,64 +48,27 @@ class Numberings:
     switches: list[str]
 
 
-def _columns_in(nodes: Nodes) -> list[str]:
-    return [level[index + 2].name or "" for level, index in _references(nodes)]
+def _switch(setup: Row) -> str:
+    action = literal(f"ALTER TABLE ONLY {setup['table']} {_SWITCHES[setup['states'][0]]} TRIGGER ")
+    return f"""SELECT {action} || quote_ident(name) FROM idgen_catalog.numbering_part
+                WHERE tbl = to_regclass({literal(setup['table'])})
+                  AND series = {literal(setup['series'])}"""
 
 
-def _references(nodes: Nodes) -> list[tuple[Nodes, int]]:
-    """Where NEW is named, in the order of the text."""
-    found = []
-    for index, node in enumerate(nodes):
-        found += [(nodes, index)] if has(nodes, index, "new", ".") else _references(node.items)
-    return found
-
-
-def _read(trigger: Row, is_native: bool) -> Numbering:
-    definition = parse(trigger["definition"])
-    when = next(node.items for index, node in enumerate(definition)
-                if has(definition, index - 2, "ROW", "WHEN"))
-    if is_native:
-        # (idgen_has_number(number, date, per...) OR condition)
-        call, condition = when[0].items[3], when[0].items[5:]
-        number, date, *parts = split(call.items, ",")
-        per = [node for part in parts for node in part]
-    else:
-        # present(number, its type, per, date, condition)
-        number, _, per, date, condition = split(when[3].items, ",")[:5]
-    for level, index in reversed(_references(condition)):
-        level[index + 2].space = level[index].space
-        del level[index:index + 2]
-    return Numbering(trigger["table"], trigger["table_oid"], _columns_in(number)[0],
-                     _columns_in(per), next(iter(_columns_in(date)), None),
-                     render(condition).strip(), trigger["arguments"])
-
-
-def _switch(trigger: Row) -> str:
-    switch = _SWITCHES[trigger["tgenabled"]]
-    action = literal(f"ALTER TABLE ONLY {trigger['table']} {switch} TRIGGER ")
-    packed = " || ".join(
-        f"convert_to({literal(each)}, getdatabaseencoding()) || decode('00', 'hex')"
-        for each in trigger["arguments"])
-    return f"""SELECT {action} || quote_ident(tgname) FROM pg_trigger
-                WHERE tgrelid = to_regclass({literal(trigger['table'])}) AND tgargs = {packed}"""
-
-
-def read_numberings(source: Session, idgen: Installation, findings: Findings) -> Numberings:
-    is_native = idgen.edition == NATIVE
-    triggers = source.rows(_TRIGGERS.format(home=literal(idgen.home)))
-    sets: dict[tuple[str, str], list[Row]] = {}
-    for trigger in triggers:
-        sets.setdefault((trigger["table"], trigger["packed"]), []).append(trigger)
+def read_numberings(source: Session, findings: Findings) -> Numberings:
     columns, switches = [], []
-    for (table, _), members in sets.items():
-        states = {trigger["tgenabled"] for trigger in members}
-        if len(members) != (4 if is_native else 5) or len(states) > 1:
+    for setup in source.rows(_SETUPS):
+        is_off = setup["states"] in (["D"], ["R"]) and setup["before_condition"][1] is not None
+        if len(setup["states"]) > 1 or not (setup["is_complete"] or is_off):
             findings.obstacles.append(
-                f"table {table}: some of the triggers of series "
-                f"{identifier(members[0]['arguments'][0])} are missing or switched off. "
-                "Call idgen_stop_numbering and then idgen_number_rows.")
+                f"table {setup['table']}: some of the triggers of series "
+                f"{identifier(setup['series'])} are missing or switched off. "
+                "Call idgen_number_rows again.")
             continue
-        columns += [_read(trigger, is_native) for trigger in members if trigger["definition"]]
-        if states != {"O"}:
-            switches.append(_switch(members[0]))
-    return Numberings({(each["catalog"], each["oid"]) for each in triggers}, columns, switches)
+        if not setup["comes_with_parent"]:
+            columns.append(Numbering(setup["table"], setup["table_oid"], setup["condition"],
+                                     setup["before_condition"], setup["after_condition"]))
+        if setup["states"] != ["O"]:
+            switches.append(_switch(setup))
+    return Numberings({(each["catalog"], each["oid"]) for each in source.rows(_TRIGGERS)},
+                      columns, switches)

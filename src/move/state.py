@@ -124,8 +124,12 @@ def read_state(source: Session, idgen: Installation) -> State:
                 "SELECT DISTINCT name, encode(secret, 'hex') AS secret FROM idgen_catalog.key"),
             "registry": source.rows("SELECT name, node, since FROM idgen_catalog.registry"),
             "series": source.rows("SELECT series, period_length FROM idgen_catalog.gapless_series"),
-            "counts": source.rows("SELECT series, period, last FROM idgen_catalog.gapless_count"),
+            "counts": source.rows("SELECT series, period, last, dated_at, skipped"
+                                  " FROM idgen_catalog.gapless_count"),
         })
+
+
+_COUNT_COLUMNS = "series text, period int8, last int8, dated_at timestamptz, skipped int8multirange"
 
 
 def _table(name: str, columns: str) -> str:
@@ -172,7 +176,7 @@ def _statements(state: State, is_native: bool) -> list[str]:
         f"""INSERT INTO idgen_catalog.gapless_series
             SELECT r.*{holder} FROM {_table("series", "series text, period_length text")}""",
         f"""INSERT INTO idgen_catalog.gapless_count
-            SELECT r.* FROM {_table("counts", "series text, period int8, last int8")}"""]
+            SELECT r.* FROM {_table("counts", _COUNT_COLUMNS)}"""]
     # Last, since a copy without a number of its own refuses to move. No cluster has this stamp.
     return statements + [
         "INSERT INTO idgen_catalog.node (node, since, system_id, database)"

@@ -4,6 +4,7 @@ It asks the target as it goes. That is cheap only in the rehearsal, when the tab
 """
 
 from collections.abc import Callable
+from typing import Optional
 
 from .archive import Entry
 from .classes import ClassRule, restore_modifiers
@@ -48,10 +49,10 @@ class Translator:
             return sql
         return self._remembered(entry.object, sql, lambda: self._translate(entry, sql, findings))
 
-    def condition(self, table: str, condition: str) -> str:
-        if not self._direction:
+    def condition(self, table: str, condition: Optional[str]) -> Optional[str]:
+        if not self._direction or condition is None:
             return condition
-        query = f"EXPLAIN SELECT FROM {table} WHERE ({condition})"
+        query = f"EXPLAIN SELECT FROM {table} new WHERE ({condition})"
         query = self._remembered((0, 0), query, lambda: self._expressions(parse(query))[0])
         return render(parse(query)[-1].items).strip()
 

@@ -3,6 +3,7 @@
 #include "pg/formats.hpp"
 
 extern "C" {
+#include "access/xact.h"
 #include "catalog/pg_type.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/date.h"
@@ -63,6 +64,35 @@ LocalHour date_for(const SerialFormat& format, Moment at, const pg_tz* zone) {
   return checked(date_at(unix_ms, utc(), {}), format.calendar());
 }
 
+LocalHour date_given(const SerialFormat& format, Moment at, const pg_tz* zone) {
+  const LocalHour date = date_for(format, at, zone);
+  const TimestampTz time = DatumGetTimestampTz(at.value);
+  if (at.type != TIMESTAMPTZOID || !format.has_date() ||
+      format.period_length() == PeriodLength::kHour ||
+      time == GetCurrentTransactionStartTimestamp()) {
+    return date;
+  }
+  const Datum day = DirectFunctionCall1(timestamptz_date, at.value);
+  if (unix_ms_of(DatumGetTimestampTz(DirectFunctionCall1(date_timestamptz, day))) !=
+      unix_ms_of(time))
+    return date;
+
+  const LocalHour other = date_for(format, {day, DATEOID}, zone);
+  const auto printed = [&format](LocalHour on) {
+    SerialFormat dated = format;
+    dated.set_date(on, 0);
+    return view_of(serial_datum(dated, 1));
+  };
+  if (other.day != date.day && printed(other) != printed(date)) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("the time is midnight in the connection's TimeZone, but on another day in the "
+                   "number's zone"),
+            errhint("Pass a date as a value of type date, or a time as a timestamp in the number's "
+                    "zone."));
+  }
+  return date;
+}
+
 // One more for the year in which a fiscal year ends.
 ReadingContext reading_at_any_date(std::optional<int> node) {
   return {node, date_at(unix_ms_of(GetCurrentTimestamp()), utc(), {}).year + kShortYearReach + 1};
@@ -78,6 +108,7 @@ Node* keep_calendar_dates(const FuncExpr& call) {
   }
   FuncExpr* result = makeNode(FuncExpr);
   *result = call;
+  result->location = 0;  // or it would pass for a default
   result->args = list_copy(call.args);
   llast(result->args) = linitial(cast->args);
   return reinterpret_cast<Node*>(result);

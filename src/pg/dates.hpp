@@ -24,6 +24,10 @@ LocalHour date_at(std::int64_t unix_ms, const pg_tz* zone, const Calendar& calen
 // The same for a timestamptz. The other two types mean their own date.
 LocalHour date_for(const SerialFormat& format, Moment at, const pg_tz* zone);
 
+// The same for an argument. Midnight in the connection's TimeZone is what a date becomes as it is
+// cast, so it is refused where the two days would print differently.
+LocalHour date_given(const SerialFormat& format, Moment at, const pg_tz* zone);
+
 // For a count that can be drawn at any date.
 ReadingContext reading_at_any_date(std::optional<int> node);
 

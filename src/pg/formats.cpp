@@ -29,13 +29,18 @@ bool is_zone_name(std::string_view zone) {
          ascii::read_digits<int>(hours).value_or(99) <= (is_west ? 12 : 14);
 }
 
+constexpr const char* kColumnHint =
+    "Only idgen_number_rows prints columns. Here, join the value to the format or to the result.";
+
 template <class Value>
 Value parsed_or_error(const char* what, std::string_view text, const char* hint) {
   const Result<Value> value = Value::parse(text);
   if (!value) {
-    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-            errmsg("invalid %s \"%s\"", what, quotable(text)),
-            errdetail_problem(text, value.problem()), errhint("%s", hint));
+    ereport(
+        ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+        errmsg("invalid %s \"%s\"", what, quotable(text)), errdetail_problem(text, value.problem()),
+        errhint("%s", std::string_view(value.problem().cause) == SerialFormat::kColumn ? kColumnHint
+                                                                                       : hint));
   }
   return *value;
 }
@@ -101,10 +106,9 @@ void report_other_period(const char* owner, const char* kept, PeriodLength asked
   pg_unreachable();
 }
 
-void report_period_full(const char* owner) {
-  ereport(
-      ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
-      errmsg("%s has reached its maximum of " INT64_FORMAT " in one period", owner, kLastCount));
+void report_period_full(const char* owner, std::int64_t maximum) {
+  ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
+          errmsg("%s has reached its maximum of " INT64_FORMAT " in one period", owner, maximum));
   pg_unreachable();
 }
 

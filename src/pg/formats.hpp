@@ -36,7 +36,7 @@ Datum timestamp_datum(std::int64_t unix_ms);
 
 // `owner` is a phrase such as: sequence "order_no".
 [[noreturn]] void report_other_period(const char* owner, const char* kept, PeriodLength asked);
-[[noreturn]] void report_period_full(const char* owner);
+[[noreturn]] void report_period_full(const char* owner, std::int64_t maximum = kLastCount);
 
 inline constexpr const char* kSerialValueHint =
     "Use setval to give it the last number given out, as its date's digits * 10^9 + its count.";

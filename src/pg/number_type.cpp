@@ -12,20 +12,6 @@ extern "C" {
 }
 
 namespace idgen {
-namespace {
-
-std::string_view text_of(Oid type, Datum value, DigitBuffer& buffer) {
-  if (is_string_type(type) || is_integer_type(type)) return number_text(type, value, buffer);
-  if (type == NUMERICOID) return numeric_normalize(DatumGetNumeric(value));
-  if (type == DATEOID) return JsonEncodeDateTime(nullptr, value, DATEOID, nullptr);
-  Oid print = InvalidOid;
-  bool is_varlena = false;
-  getTypeOutputInfo(type, &print, &is_varlena);
-  return OidOutputFunctionCall(print, value);
-}
-
-}  // namespace
-
 bool is_string_type(Oid type) { return type == TEXTOID || type == VARCHAROID || type == BPCHAROID; }
 
 bool is_integer_type(Oid type) { return type == INT8OID || type == INT4OID || type == INT2OID; }
@@ -43,11 +29,6 @@ std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& 
   return {buffer.data(), static_cast<std::size_t>(pg_lltoa(number, buffer.data()))};
 }
 
-std::optional<DatedSerial> read_number(const SerialFormat& format, Oid type, std::string_view text,
-                                       ReadingContext context) {
-  return is_string_type(type) ? format.read(text, context) : format.read_unpadded(text, context);
-}
-
 bool can_name_series(Oid type) {
   constexpr std::array<Oid, 7> kOthers{NUMERICOID, DATEOID, UUIDOID, BOOLOID,
                                        NAMEOID,    CHAROID, OIDOID};
@@ -56,11 +37,30 @@ bool can_name_series(Oid type) {
          type == idgen_type();
 }
 
+std::string_view short_text(Oid type, Datum value) {
+  constexpr int kLongest = 1025;
+  if ((type == TEXTOID || type == VARCHAROID) && length_in_bytes(value) > kLongest) {
+    value = DirectFunctionCall3(text_substr, value, Int32GetDatum(1), Int32GetDatum(kLongest));
+  }
+  if (is_string_type(type)) {
+    DigitBuffer unused;
+    return number_text(type, value, unused);
+  }
+  if (is_integer_type(type)) {
+    return number_text(type, value, *new (palloc(sizeof(DigitBuffer))) DigitBuffer);
+  }
+  if (type == NUMERICOID) return numeric_normalize(DatumGetNumeric(value));
+  if (type == DATEOID) return JsonEncodeDateTime(nullptr, value, DATEOID, nullptr);
+  Oid print = InvalidOid;
+  bool is_varlena = false;
+  getTypeOutputInfo(type, &print, &is_varlena);
+  return OidOutputFunctionCall(print, value);
+}
+
 void append_to_series(StringInfo series, Oid type, std::optional<Datum> value) {
   appendStringInfoString(series, value ? "/" : "/\\N");
   if (!value) return;
-  DigitBuffer buffer;
-  for (const char c : text_of(type, *value, buffer)) {
+  for (const char c : short_text(type, *value)) {
     if (c == '/' || c == '\\') appendStringInfoCharMacro(series, '\\');
     appendStringInfoCharMacro(series, c);
   }

@@ -1,7 +1,6 @@
 // The types that a numbered column can have, and those that can tell its series apart.
 #pragma once
 
-#include "core/serial_format.hpp"
 #include "pg/call.hpp"
 
 namespace idgen {
@@ -16,11 +15,11 @@ using DigitBuffer = std::array<char, 24>;
 // A string without its padding, or an integer's digits. Empty for NULL.
 std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& buffer);
 
-std::optional<DatedSerial> read_number(const SerialFormat& format, Oid type, std::string_view text,
-                                       ReadingContext context);
-
 // Whether equal values of the type always print alike, under every setting.
 bool can_name_series(Oid type);
+
+// How such a value prints. Of a string that is too long for any name, only the start is unpacked.
+std::string_view short_text(Oid type, Datum value);
 
 // Adds a slash and the value. Different lists of values give different names.
 void append_to_series(StringInfo series, Oid type, std::optional<Datum> value);

@@ -1,4 +1,4 @@
-// Tables and columns as arguments. These raise an error for bad input.
+// Tables as arguments. These raise an error for bad input.
 #pragma once
 
 #include "pg/call.hpp"
@@ -7,11 +7,6 @@ namespace idgen {
 
 // An ordinary, partitioned or foreign table.
 void require_table(Oid table);
-
-// Takes the lock only for the table's owner.
-Relation open_own_table(FunctionCallInfo fcinfo, int index, LOCKMODE lock);
-
-// `name` has the type name.
-AttrNumber column_named(Oid table, Datum name);
+void require_own_table(Oid table);
 
 }  // namespace idgen

@@ -22,7 +22,7 @@ CALLS = [
         "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW,
         "idgen_shard": "1", "idgen_shard_column": "'counter'", "idgen_is": f"{ID}, 'a'",
         "idgen_try": "''", "idgen_classes": "", "idgen_find": ID, "idgen_uuid7_at": NOW,
-        "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_has_number": "1", "idgen_edition": ""}),
+        "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_numbered_columns": "", "idgen_edition": ""}),
     (WATCHERS, {"idgen_check": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",

@@ -49,10 +49,10 @@ def test_the_update_makes_heaps_of_tables_that_took_another_method(empty, editio
         frozen.install_native(updated, "1.1")
     else:
         updated.install_idgen(script=frozen.portable_script("1.1").read_text())
-    draw = "SELECT idgen_gapless('s'), idgen_register_node(%s)"
-    assert updated.rows(draw, ["first"]) == [("1", 1)]
+    draw = "SELECT idgen_register_node(%s)"
+    assert updated.rows(draw, ["first"]) == [(1,)]
     updated.execute("ALTER EXTENSION idgen UPDATE" if edition == "native" else
                     f"SET ROLE {OWNER}; {portable_sql()}")
     fresh.install_idgen()
     assert definition(updated) == definition(fresh)
-    assert updated.rows(draw, ["second"]) == [("2", 2)]
+    assert updated.rows(draw, ["second"]) == [(2,)]

@@ -52,7 +52,7 @@ def test_setting_up_takes_the_owner_and_the_grant_and_writing_takes_neither(role
     database, boss, clerk = roles
     with pytest.raises(errors.InsufficientPrivilege, match="idgen_gapless"):
         boss.execute(in_ids(NUMBER))
-    with pytest.raises(errors.InsufficientPrivilege, match="owner of table"):
+    with pytest.raises(errors.InsufficientPrivilege, match="whose owner may not"):
         database.execute(in_ids(NUMBER))
     database.execute("GRANT EXECUTE ON FUNCTION ids.idgen_gapless TO boss, clerk")
     with pytest.raises(errors.InsufficientPrivilege, match="must be owner"):
@@ -66,7 +66,7 @@ def test_setting_up_takes_the_owner_and_the_grant_and_writing_takes_neither(role
                         ALTER TABLE invoice_rest OWNER TO clerk""")
     assert [add(clerk, 1), add(clerk, 2), add(clerk, 1, "b")] == ["30-001", "30-002", "30-001"]
     database.execute("REVOKE EXECUTE ON FUNCTION ids.idgen_gapless FROM boss")
-    with pytest.raises(errors.InsufficientPrivilege, match="to number column"):
+    with pytest.raises(errors.InsufficientPrivilege, match="whose owner may not"):
         add(clerk, 3)
     clerk.execute("UPDATE invoice SET state = 'paid'")
 
@@ -87,8 +87,8 @@ def test_a_role_without_the_grant_cannot_move_or_read_a_series(roles):
             clerk.execute(statement)
     with pytest.raises(errors.TriggerProtocolViolated):
         clerk.execute("""INSERT INTO invoice (id) VALUES (1) ON CONFLICT (tenant, id) DO UPDATE
-            SET state = ids.idgen_take_number(invoice.tableoid, 'public.invoice.no', EXCLUDED.no,
-                                              EXCLUDED.tenant)::text""")
+            SET state = idgen_catalog.judge(invoice.tableoid, 'public.invoice.no', EXCLUDED.no,
+                                            EXCLUDED.day, EXCLUDED.tenant, true)::text""")
     assert add(clerk, 2) == "30-002"
 
 
@@ -168,7 +168,7 @@ def test_status_check_and_catch_up_know_a_numbered_column(numbered):
         INSERT INTO invoice (tenant, no)
         VALUES ('a', '30-007'), ('b', '30-007'), ('b', '29-002')""")
     assert numbered.rows("SELECT generator, position FROM idgen_status WHERE kind = 'gapless'") == [
-        ("public.invoice.no", 1), ("public.invoice.no/a", 1)]
+        ("public.invoice.no/a", 1)]
     ((_, column, problem, _),) = numbered.rows("SELECT * FROM idgen_check()")
     assert column == "public.invoice.no" and "behind" in problem
     assert [row[1:4] for row in numbered.rows("SELECT * FROM idgen_catch_up('invoice')")] == [

@@ -22,18 +22,17 @@ SUPPORT = """
 # adopting.
 DDL = ["idgen_create_shards", "idgen_shard_ddl", "idgen_create_class", "idgen_number_rows",
        "idgen_stop_numbering", "idgen_holes", "idgen_number_row", "idgen_take_number",
-       "idgen_adopt_ddl"]
+       "idgen_has_number", "idgen_set_number", "idgen_audit", "idgen_adopt_ddl"]
 VIEWS = ["idgen_sessions", "idgen_gapless_series", "idgen_nodes", "idgen_status"]
-# In idgen_catalog, where only the owner can name them.
+# In idgen_catalog.
 TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless_count",
           "registry", "parked", "layout_clock"]
-INTERNAL = ["stamp", "announce", "discard_echo", "sessions", "generators", "check_setup",
-            "check_schema", "merge_gapless", "merge_registration", "keep_triggers",
-            "gapless_support", "own_count", "home", "member", "give_usual_rights"]
-INTERNAL += [f"adopt_{name}" for name in """
-    check_call key columns dependents check_objects check_rights check_types check_room block
-    position check_values access inserters sequence_name counter_steps view_steps part_steps
-    frame_steps column_steps make_plan statements""".split()]
+# Those of its functions that all may call, and that can do more than their caller. Each checks its
+# caller or the place of the call, or tells nothing. The others act with the caller's rights.
+GUARDED = """
+    sessions generators stamp pin reading_node read_number own_count gapless_support counts_of
+    kept_length take_over move_count swap_stopped go_on_from_later_rows show_new show_old propose
+    judge judge_deletion end_statement""".split()
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +69,19 @@ def test_every_object_is_listed_here(connection):
         FROM pg_depend, pg_identify_object_as_address(classid, objid, 0)
         WHERE deptype = 'e' AND classid IN ('pg_proc'::regclass, 'pg_class'::regclass)
           AND refobjid = (SELECT oid FROM pg_extension WHERE extname = 'idgen')""")
-    assert set(members) == {*(f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *DDL, *VIEWS]),
-                            *(f"idgen_catalog.{name}" for name in TABLES + INTERNAL)}
+    assert {name for name in members if name.startswith("ids.")} == {
+        f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *DDL, *VIEWS]}
+    assert set(connection.column("""SELECT relname FROM pg_class WHERE relkind = 'r'
+        AND relnamespace = 'idgen_catalog'::regnamespace""")) == {*TABLES, "stopped_numbering"}
+    assert set(connection.column("""
+        SELECT proname FROM pg_proc WHERE pronamespace = 'idgen_catalog'::regnamespace
+           AND has_function_privilege('ordinary', oid, 'EXECUTE')
+           AND (prosecdef OR probin IS NOT NULL)""")) == set(GUARDED)
+
+
+@pytest.mark.parametrize("function", ["sessions", "generators"])
+def test_the_function_behind_a_view_asks_for_the_view(who_may, function):
+    assert who_may(f"SELECT * FROM idgen_catalog.{function}()") == WATCHERS
 
 
 @pytest.mark.parametrize("name", EVERY_CALL)
@@ -101,9 +111,8 @@ def test_who_may_read_a_view(connection, who_may, view):
 @pytest.mark.parametrize("name", TABLES)
 def test_the_owner_may_only_dump_and_restore_a_table(connection, who_may, name):
     table = f"idgen_catalog.{name}"
-    assert who_may(f"TABLE {table}") == {"owner"}
+    assert who_may(f"TABLE {table}") == (ROLES if name == "layout_clock" else {"owner"})
     assert who_may(f"ALTER TABLE {table} ADD extra int") == set()
-    # Whoever is given the schema may read the layouts' marks.
     open_to_all = {"SELECT"} if name == "layout_clock" else set()
     for role in ROLES:
         assert privileges(connection, role, table) == (
@@ -114,7 +123,6 @@ def test_nobody_may_change_the_extension_or_create_in_its_catalog(who_may):
     for statement in ("CREATE TABLE idgen_catalog.extra ()", "ALTER FUNCTION idgen_lease STABLE",
                       "ALTER SCHEMA idgen_catalog RENAME TO mine"):
         assert who_may(statement) == set()
-    assert who_may("SELECT idgen_catalog.stamp()") == {"owner"}
 
 
 @pytest.mark.parametrize("name", [name for name, (roles, _) in EVERY_CALL.items()

@@ -131,6 +131,22 @@ TEST(SerialFormat, ReadsIntegersThatHaveLostTheirZeros) {
   EXPECT_EQ(read("{0}", "-5"), 0);
 }
 
+TEST(SerialFormat, CountThatNeverStartsAgainHasNineteenDigits) {
+  constexpr std::int64_t kHighest = 1'000'000'000'000'000'000;
+  EXPECT_EQ(print("N{000}", kHighest), "N1000000000000000000");
+  EXPECT_EQ(read("N{000}", "N1000000000000000000"), kHighest);
+  EXPECT_EQ(read("N{000}", "N1000000000000000001"), -1);
+  EXPECT_EQ(read("N{000}", "N99999999999999999999"), -1);
+}
+
+TEST(SerialFormat, NamesAColumnAsTheCause) {
+  for (const char* text : {"{col:branch}{0}", "{0}{ COL : b}"}) {
+    const auto parsed = SerialFormat::parse(text);
+    ASSERT_FALSE(parsed) << text;
+    EXPECT_STREQ(parsed.problem().cause, SerialFormat::kColumn);
+  }
+}
+
 TEST(SerialFormat, ShortYearIsTheLatestThatFits) {
   EXPECT_EQ(read("{YY}-{0}", "26-1", 2026), 2026'000000001);
   EXPECT_EQ(read("{YY}-{0}", "27-1", 2026), 1927'000000001);

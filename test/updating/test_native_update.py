@@ -63,7 +63,11 @@ def test_an_updated_extension_equals_a_fresh_one(cluster, version):
 def test_an_updated_extension_reads_old_data(make_cluster, version):
     database = installed(make_cluster(fake_clock=True), version)
     # A row is loaded into the partition that held it, which refuses it if the hash has changed.
+    # Today's library merges no rows into an earlier version's tables.
+    switch = "UPDATE pg_trigger SET tgenabled = %s WHERE tgname = 'merge'"
+    database.execute(switch, ["D"])
     frozen.load_dump(database, version)
+    database.execute(switch, ["A"])
     database.execute(UPDATE)
     assert frozen.take_readings(database, version) == frozen.expected_readings(version).read_text()
 
@@ -170,11 +174,12 @@ def test_the_update_switches_on_what_a_restore_left_off(cluster):
 
 
 @every_version
-def test_the_update_does_not_wait_for_a_dump(cluster, version):
+def test_the_update_waits_for_a_dump_only_to_add_to_the_gapless_counts(cluster, version):
     database = installed(cluster, version)
     with database.connect(autocommit=False) as dump:
         for table in dump.column("SELECT unnest(extconfig)::regclass::text FROM pg_extension"):
-            dump.execute(f"LOCK {table} IN ACCESS SHARE MODE")
+            if table != "idgen_catalog.gapless_count":
+                dump.execute(f"LOCK {table} IN ACCESS SHARE MODE")
         database.execute(f"SET lock_timeout = '10s'; {UPDATE}")
         assert dump.value("SELECT idgen_snowflake_advance(1)") > 0
 

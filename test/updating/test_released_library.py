@@ -62,10 +62,10 @@ def use_everything(database, parked):
         session, counter, token = owner.row("SELECT * FROM idgen_lease()")
         assert (session, counter) == parked
         assert owner.value("SELECT idgen_release(%s, %s)", [token, counter + 1])
-        assert owner.value("SELECT max(invoice)::int = count(*) FROM item")
+        assert owner.value("SELECT max(invoice)::int = count(invoice) FROM item")
         assert owner.value("SELECT idgen_register_node('first')") == 1
         assert owner.value("SELECT idgen_gapless('gone') = '1' AND idgen_gapless_drop('gone')")
-        assert owner.rows("SELECT * FROM idgen_check()") == []
+        assert owner.rows("SELECT * FROM idgen_check() WHERE problem !~ 'gapless number'") == []
         assert owner.value("SELECT count(*) FROM idgen_status WHERE kind = 'snowflake'") >= 2
     database.cluster.run("pg_dump", "-U", "backup", database.name)
     return session, counter + 1
@@ -113,11 +113,10 @@ def test_it_updates_with_all_it_has_and_its_dumps_restore(version, released, bin
         with as_role(database, "owner") as new:
             for _ in range(2):
                 read_without_the_update(database)
-                if version == "1.0":
-                    with pytest.raises(errors.ObjectNotInPrerequisiteState, match=UPDATE):
-                        new.execute(INSERT)
-                else:
+                with pytest.raises(errors.ObjectNotInPrerequisiteState, match=UPDATE):
                     new.execute(INSERT)
+                if version != "1.0":
+                    new.execute("INSERT INTO item (invoice) VALUES (NULL), (NULL)")
                 old.execute(INSERT)
     cluster.restart()
 

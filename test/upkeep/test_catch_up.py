@@ -4,6 +4,7 @@ import pytest
 from psycopg import errors
 
 CATCH_UP = "SELECT kind, generator, old_position, new_position FROM idgen_catch_up()"
+FINDINGS = "SELECT severity, object FROM idgen_check() WHERE problem !~ 'gapless number'"
 DRAW = "INSERT INTO t DEFAULT VALUES RETURNING id"
 SOON = "idgen_snowflake_min(now() + interval '1 hour', '{}')"
 
@@ -55,11 +56,10 @@ def test_goes_on_after_the_import(connection, column, imported, following):
     connection.execute(DRAW)
     assert connection.rows(CATCH_UP) == []
     connection.execute(f"INSERT INTO t VALUES ({imported})")
-    assert connection.rows("SELECT severity, object FROM idgen_check()") == [
-        ("error", "public.t.id")]
+    assert connection.rows(FINDINGS) == [("error", "public.t.id")]
     assert len(connection.rows(CATCH_UP)) == 1
     assert connection.rows(CATCH_UP) == []
-    assert connection.rows("SELECT * FROM idgen_check()") == []
+    assert connection.rows(FINDINGS) == []
     assert connection.value(DRAW + "::text") == connection.value(f"SELECT ({following})::text")
 
 
@@ -153,7 +153,7 @@ def test_reads_through_the_index(connection):
 @pytest.mark.parametrize("column, imported", [
     ("bigint DEFAULT idgen_incr('s')", "9223372036854775807"),
     ("text DEFAULT idgen_serial('s', '{0}')", "'999999999'"),
-    ("text DEFAULT idgen_gapless('inv')", "'999999999'"),
+    ("text DEFAULT idgen_gapless('inv')", f"'{10 ** 18}'"),
 ])
 def test_refuses_to_exhaust_and_moves_nothing(connection, column, imported):
     connection.execute(f"""

@@ -17,6 +17,8 @@ FOREIGN_SHARDS = """
 AGEING = "epoch=2000-01-01 time=40 node=1 counter=12"
 NUMBERED = """CREATE TABLE t (no smallint, "It's" text);
     SELECT idgen_number_rows('t', 'no', per => ARRAY['It''s'], only_when => $$"It's" > ''$$)"""
+UNSEEN = """CREATE TABLE t (no text); SELECT idgen_number_rows('t', 'no');
+    SET session_replication_role = replica; INSERT INTO t VALUES ('{}')"""
 NOW = "2030-01-01 12:00"
 
 # Drawn slowly, so that a restart skips nothing of them.
@@ -44,14 +46,17 @@ CASES = [
          INSERT INTO t VALUES (500)""", "error", "behind"),
     case("snowflake behind", """CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
          INSERT INTO t VALUES (idgen_snowflake_min(now() + '20 h'))""", "error", "behind"),
-    case("series behind", """CREATE TABLE t (id text DEFAULT idgen_gapless('s'));
-         INSERT INTO t VALUES ('41')""", "error", "behind"),
+    case("series behind", UNSEEN.format(" 041"), "error", "behind"),
+    case("gapless default", """CREATE TABLE t (id text DEFAULT idgen_gapless('it''s', '{0}', 'CET'));
+         INSERT INTO t DEFAULT VALUES""", "warning", "gapless number"),
+    case("gapless default with a date", """CREATE TABLE t (
+         id text DEFAULT idgen_gapless('s', '{YYYY}-{0}', at => current_date))""",
+         "warning", "gapless number", goes=False),
     case("far snowflake", """CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
          INSERT INTO t VALUES (idgen_snowflake_min('2060-01-01'))""", "warning", "far", goes=False),
     case("far session", "CREATE TABLE t AS SELECT 'zzzzzy000000cls'::idgen", "warning", "far",
          goes=False),
-    case("would exhaust", """CREATE TABLE t (id text DEFAULT idgen_gapless('s'));
-         INSERT INTO t VALUES ('999999999')""", "error", "cannot pass", goes=False),
+    case("would exhaust", UNSEEN.format(10 ** 18), "error", "cannot pass", goes=False),
     case("unreadable", """CREATE FOREIGN DATA WRAPPER nowhere;
          CREATE SERVER gone FOREIGN DATA WRAPPER nowhere;
          CREATE FOREIGN TABLE t (id idgen DEFAULT idgen_next('a')) SERVER gone""",
@@ -78,7 +83,11 @@ CASES = [
     case("numbering off", f"{NUMBERED}; ALTER TABLE t DISABLE TRIGGER USER",
          "error", "missing or switched off"),
     case("numbering broken", f'{NUMBERED}; DROP TRIGGER "~idgen_no_after_insert" ON t',
+         "error", "missing or switched off"),
+    case("numbering lost", f'{NUMBERED}; DROP TRIGGER "~idgen_no_setup" ON t',
          "error", "missing or switched off", goes=False),
+    case("numbering's new child", f"{NUMBERED}; CREATE TABLE child () INHERITS (t)",
+         "error", "missing or switched off"),
     case("numbering's owner", f'{NUMBERED}; CREATE ROLE "New"; ALTER TABLE t OWNER TO "New"',
          "error", "may not execute"),
     case("numbering's default", f"{NUMBERED}; ALTER TABLE t ALTER no SET DEFAULT 1",

@@ -13,7 +13,8 @@ EVERY_KIND = """
       id idgen PRIMARY KEY DEFAULT idgen_next('a'), n integer UNIQUE DEFAULT idgen_incr('s'),
       flake bigint UNIQUE DEFAULT idgen_snowflake(),
       code varchar(8) DEFAULT idgen_serial('codes', 'T{000}'),
-      invoice text DEFAULT idgen_gapless('inv'))"""
+      invoice text);
+    SELECT idgen_number_rows('t', 'invoice', series => 'inv')"""
 AGEING_LAYOUT = "epoch=2000-01-01 time=40 node=1 counter=12"
 
 
@@ -123,7 +124,7 @@ def test_status_live_after_a_restart_and_on_a_standby(make_cluster):
         return [("high-low", "idgen_next", frontier, 36 ** 6 - 1),
                 ("counter", "public.s", count, 2 ** 31 - 1),
                 ("serial", "public.codes", count, 9_999_999),
-                ("gapless", "inv", count, 999_999_999)]
+                ("gapless", "inv", count, 10 ** 18)]
 
     assert database.rows(status) == expected(1, 0)
     database.execute("INSERT INTO t SELECT FROM generate_series(1, 1000)")

@@ -4,9 +4,15 @@
 #include "pg/dates.hpp"
 #include "pg/formats.hpp"
 #include "pg/parsed.hpp"
+#include "pg/roles.hpp"
+#include "pg/spi.hpp"
 #include "store/nodes/node.hpp"
+#include "store/numbering/setup.hpp"
 
 extern "C" {
+#include "catalog/pg_type.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 }
 
@@ -29,10 +35,35 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_ind
   const std::string_view series = series_argument(fcinfo);
   auto& [format, zone] = formats.get(fcinfo, format_index,
                                      [=] { return read_format_arguments(fcinfo, format_index); });
-  const LocalHour date = date_for(format, moment_argument(fcinfo, format_index + 2, "at"), zone);
+  const LocalHour date = date_given(format, moment_argument(fcinfo, format_index + 2, "at"), zone);
   require_writable(caller);
   format.set_date(date, require_node(caller, NodeNeed::kCoordinator).number_or_zero());
   return {{series, format.calendar().period_of(date)}, format};
+}
+
+// A call that comes from the catalog, as a default does, has no place in the statement's text.
+bool has_default_call(Node* node, void* function) {
+  if (node == nullptr) return false;
+  const auto* call = reinterpret_cast<const FuncExpr*>(node);
+  if (IsA(node, FuncExpr) && call->funcid == *static_cast<Oid*>(function) && call->location < 0) {
+    return true;
+  }
+  return expression_tree_walker(node, Walker{has_default_call}, function);
+}
+
+void refuse_default_in_upsert(const SupportRequestSimplify& request) {
+  const Query* query = request.root == nullptr ? nullptr : request.root->parse;
+  if (query == nullptr || query->onConflict == nullptr) return;
+  List* values = lappend(NIL, query->targetList);
+  for (int i = 0; i < list_length(query->rtable); ++i) {
+    values = lappend(values, list_nth_node(RangeTblEntry, query->rtable, i)->values_lists);
+  }
+  Oid function = gapless_function();
+  if (!has_default_call(reinterpret_cast<Node*>(values), &function)) return;
+  ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+          errmsg("a default cannot call idgen_gapless in a statement with ON CONFLICT"),
+          errdetail("A row that is not inserted would leave a hole."),
+          errhint("Let idgen_number_rows fill the column, in place of its default."));
 }
 
 }  // namespace
@@ -46,10 +77,28 @@ IDGEN_FUNCTION(idgen_gapless) {
 
 IDGEN_FUNCTION(idgen_gapless_set) {
   const std::int64_t last = DatumGetInt64(required_argument(fcinfo, 1, "last"));
-  require_count(last);
-  const HeldCount count(read_request(fcinfo, "idgen_gapless_set()", 2).key);
-  count.raise_to(last);
-  PG_RETURN_INT64(count.last());
+  const SeriesPeriod key = read_request(fcinfo, "idgen_gapless_set()", 2).key;
+  static constexpr std::array<Oid, 3> kTypes{TEXTOID, INT8OID, INT8OID};
+  constinit static Statement raise{"SELECT idgen_catalog.raise_to($1, $2, $3)", kTypes};
+  std::int64_t count = 0;
+  run_as(owner_of(pin_gapless_tables(RowExclusiveLock)), [&] {
+    SPI_connect();
+    const auto row = raise.run(
+        std::array{text_datum(key.series), Int64GetDatum(key.period), Int64GetDatum(last)});
+    count = row ? DatumGetInt64(row->datum(1)) : 0;
+    SPI_finish();
+  });
+  PG_RETURN_INT64(count);
+}
+
+IDGEN_FUNCTION(idgen_held_count) {
+  require_writable("idgen_gapless_set()");
+  require_range("period", PG_GETARG_INT64(1), 0,
+                period_of({kLastYear, 12, 31, 23}, PeriodLength::kHour));
+  const HeldCount count({series_argument(fcinfo), PG_GETARG_INT64(1)});
+  const std::int64_t last = count.last();
+  count.hand_over();
+  PG_RETURN_INT64(last);
 }
 
 IDGEN_FUNCTION(idgen_gapless_drop) { PG_RETURN_BOOL(drop_series(series_argument(fcinfo))); }
@@ -57,6 +106,7 @@ IDGEN_FUNCTION(idgen_gapless_drop) { PG_RETURN_BOOL(drop_series(series_argument(
 IDGEN_FUNCTION(idgen_gapless_support) {
   const auto* request = reinterpret_cast<SupportRequestSimplify*>(PG_GETARG_POINTER(0));
   if (!IsA(request, SupportRequestSimplify)) return 0;
+  refuse_default_in_upsert(*request);
   PG_RETURN_POINTER(keep_calendar_dates(*request->fcall));
 }
 

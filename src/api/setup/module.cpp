@@ -1,8 +1,10 @@
 // Loading the library, and what the install script itself calls.
 #include "pg/call.hpp"
 #include "pg/minor_release.hpp"
+#include "store/catalog/catalog.hpp"
 #include "store/catalog/catalog_version.hpp"
 #include "store/catalog/stamp.hpp"
+#include "store/catalog/stored_version.hpp"
 #include "store/gapless/gapless.hpp"
 #include "store/sessions/parked_sessions.hpp"
 
@@ -27,6 +29,12 @@ IDGEN_FUNCTION(idgen_stamp) {
   return record_datum(fcinfo,
                       std::array{Int64GetDatum(here.system_id), ObjectIdGetDatum(here.database),
                                  ObjectIdGetDatum(here.timeline)});
+}
+
+IDGEN_FUNCTION(idgen_pin) {
+  pin_catalog("node");
+  require_stored_version(kLibraryVersion);
+  PG_RETURN_VOID();
 }
 
 IDGEN_FUNCTION(idgen_announce) {

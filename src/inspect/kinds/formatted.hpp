@@ -26,6 +26,13 @@ class Formatted : public Generator {
  protected:
   ~Formatted() = default;
 
+  // The count of an undated gapless number may be too high for Serial::from_value.
+  static Serial serial_in(const Highest& highest) {
+    return {highest.period, highest.value - Serial{highest.period, 0}.value()};
+  }
+
+  virtual std::int64_t highest_count(Period /*period*/) const { return kLastCount; }
+
   Gauge gauge_at(Serial last) const;
 
   // Finds the highest number of each series and period, from period `first` on.

@@ -6,13 +6,8 @@
 #include "inspect/kinds/formatted.hpp"
 #include "inspect/numbers.hpp"
 #include "inspect/survey.hpp"
-#include "pg/extension.hpp"
 #include "pg/spi.hpp"
-
-extern "C" {
-#include "catalog/pg_inherits.h"
-#include "catalog/pg_trigger.h"
-}
+#include "store/numbering/row_format.hpp"
 
 namespace idgen {
 namespace {
@@ -34,7 +29,21 @@ class GaplessSeries final : public Formatted {
     } else {
       for_each_count(name(), name(), see);
     }
+    // A period that has not begun has as much room as the next will.
+    const char* format = call().format;
+    if (latest.period == 0 && format != nullptr) {
+      latest.period = period_in(call(), kEarliestZone, RowFormat(format).format().period_length());
+    }
     return gauge_at(latest);
+  }
+
+  std::int64_t highest_count(Period period) const override { return last_gapless_count(period); }
+
+  bool stands_for_several() const override {
+    return std::ranges::all_of(uses(), [](const Use& use) {
+      return use.column != nullptr && use.column->numbering != nullptr &&
+             use.column->numbering->per_count > 0;
+    });
   }
 
   bool is_usable_by(Oid role) const override { return may_draw_gapless(role); }
@@ -45,20 +54,20 @@ class GaplessSeries final : public Formatted {
   }
 
   Verdict judge(const Highest& highest) const override {
-    const Serial serial = Serial::from_value(highest.value);
+    const Serial serial = serial_in(highest);
     if (serial.count <= count_at({highest.part, serial.period})) return Verdict::kPassed;
     if (const auto kept = period_length_of(highest.part);
         kept && kept != name_of(length_of(serial.period))) {
       return Verdict::kOtherPeriod;
     }
-    return serial.count < kLastCount ? Verdict::kBehind : Verdict::kWouldExhaust;
+    return serial.count < highest_count(serial.period) ? Verdict::kBehind : Verdict::kWouldExhaust;
   }
 
   void plan(std::span<const Highest> behind, PallocVector<Step>& steps) const override {
     if (behind.empty()) return;
     SeriesMap<bool> planned(CurrentMemoryContext);
     for (const Highest& highest : behind) {
-      const Serial serial = Serial::from_value(highest.value);
+      const Serial serial = serial_in(highest);
       const SeriesPeriod key{highest.part, serial.period};
       if (std::exchange(planned[key].value, true)) continue;
       steps.push_back(step_past(highest, count_at(key), serial.count));
@@ -66,7 +75,7 @@ class GaplessSeries final : public Formatted {
   }
 
   void carry_out(const Step& step) const override {
-    const Serial serial = Serial::from_value(step.target.value);
+    const Serial serial = serial_in(step.target);
     HeldCount({step.target.part, serial.period}).raise_to(serial.count);
   }
 };
@@ -92,45 +101,8 @@ void add_numberings_and_series(std::span<const IdColumn> columns, AddUse add) {
   });
 }
 
-void check_triggers(const IdColumn& column, const Findings& findings) {
-  const std::string_view series = column.numbering->series;
-  List* family = find_all_inheritors(column.table, NoLock, nullptr);
-  bool is_broken = false;
-  StringInfo fix = makeStringInfo();
-  for (int i = 0; i < list_length(family); ++i) {
-    const Oid table = list_nth_oid(family, i);
-    if (has_working_triggers(table, series)) continue;
-    for_each_numbering_trigger(table, [&](const NumberingTrigger& trigger) {
-      is_broken |= trigger.series == series;
-      if (trigger.series != series || trigger.enabled == TRIGGER_FIRES_ON_ORIGIN) return;
-      appendStringInfo(fix, "ALTER TABLE %s ENABLE TRIGGER %s; ", qualified_table(table),
-                       quote_identifier(trigger.name));
-    });
-  }
-  if (!is_broken) return;
-  findings.error(
-      column.full_name(), "a trigger that numbers the column is missing or switched off",
-      fix->len > 0 ? fix->data : "-- Call idgen_stop_numbering, and then idgen_number_rows.");
-}
-
-void check_numberings(const Survey& survey, const Findings& findings) {
-  for (const IdColumn& column : survey.columns()) {
-    if (column.numbering == nullptr) continue;
-    check_triggers(column, findings);
-    if (!may_draw_gapless(column.owner)) {
-      findings.error(
-          column.full_name(), "the column is numbered, but its owner may not execute idgen_gapless",
-          psprintf("GRANT EXECUTE ON FUNCTION %s(text, text, text, timestamptz) TO %s; -- which "
-                   "lets it draw from every series",
-                   qualified("idgen_gapless"),
-                   quote_identifier(GetUserNameFromId(column.owner, false))));
-    }
-    if (column.has_value_by_default) {
-      findings.error(column.full_name(), "the column is numbered, but its default fills it first",
-                     psprintf("ALTER TABLE %s ALTER COLUMN %s SET DEFAULT NULL;", column.table_name,
-                              quote_identifier(column.name)));
-    }
-  }
+void check_numberings(const Survey& /*survey*/, const Findings& findings) {
+  findings.add_rows_of("SELECT * FROM idgen_catalog.check_numbering()");
 }
 
 const GeneratorKind kGapless{

@@ -1,6 +1,7 @@
 #include "inspect/reading/column_reader.hpp"
 
 #include "pg/foreign_code.hpp"
+#include "pg/roles.hpp"
 
 extern "C" {
 #include "access/relation.h"
@@ -27,27 +28,10 @@ void refuse_foreign_domains(Relation table) {
   }
 }
 
-// Under the restrictions that ANALYZE uses. After an error, the rollback lifts them.
-void run_as_owner(Relation table, FunctionRef<void()> run) {
-  refuse_foreign_domains(table);
-  Oid user = InvalidOid;
-  int restrictions = 0;
-  GetUserIdAndSecContext(&user, &restrictions);
-  SetUserIdAndSecContext(table->rd_rel->relowner, restrictions | SECURITY_LOCAL_USERID_CHANGE |
-                                                      SECURITY_RESTRICTED_OPERATION |
-                                                      SECURITY_NOFORCE_RLS);
-  const int level = NewGUCNestLevel();
-  set_config_option("constraint_exclusion", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
-                    true, 0, false);
-  run();
-  AtEOXact_GUC(false, level);
-  SetUserIdAndSecContext(user, restrictions);
-}
-
 // The first column is the one to visit, and the others are its companions.
 void read_values(Relation table, std::span<const AttrNumber> columns,
                  const std::optional<Range>& range, CompanionVisitor visit) {
-  std::array<std::optional<Datum>, 1 + kMaxPerColumns> values;
+  std::array<std::optional<Datum>, kMaxSetupColumns> values;
   const auto visit_row = [&](FunctionRef<std::optional<Datum>(std::size_t)> value_at) {
     for (std::size_t i = 0; i < columns.size(); ++i) values[i] = value_at(i);
     const std::optional<Datum> first = values[0];
@@ -56,7 +40,10 @@ void read_values(Relation table, std::span<const AttrNumber> columns,
   const TableScan scan(table, columns[0], range);
   PushActiveSnapshot(GetLatestSnapshot());
   if (is_remote(table)) {
-    run_as_owner(table, [&] {
+    refuse_foreign_domains(table);
+    run_as_table_owner(table->rd_rel->relowner, [&] {
+      set_config_option("constraint_exclusion", "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_SAVE,
+                        true, 0, false);
       scan.select(columns, RowSecurity::kIgnored, [&](SpiRow row) {
         visit_row([&](std::size_t i) { return row.nullable(static_cast<int>(i) + 1); });
       });

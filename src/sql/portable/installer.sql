@@ -17,6 +17,7 @@ DECLARE
   owner pg_catalog.name;
   granted pg_catalog.oid[] := '{}';
   part pg_catalog.text[];
+  is_after pg_catalog.bool;
 BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL client_min_messages = warning;
@@ -61,16 +62,20 @@ BEGIN
   END IF;
 
   BEGIN
-    FOREACH part SLICE 1 IN ARRAY parts LOOP
-      IF part[1] = 'code' OR coalesce(installed < string_to_array(part[2], '.')::integer[], part[1] = 'once') THEN
-        EXECUTE replace(part[3], '@extschema@', quote_ident(home));
-      END IF;
+    FOREACH is_after IN ARRAY ARRAY[false, true] LOOP
+      FOREACH part SLICE 1 IN ARRAY parts LOOP
+        IF (part[1] = 'after') = is_after AND (
+             part[1] = 'code' OR coalesce(installed < string_to_array(part[2], '.')::integer[], part[1] = 'once')) THEN
+          EXECUTE replace(part[3], '@extschema@', quote_ident(home));
+        END IF;
+      END LOOP;
+      EXIT WHEN is_after;
+      PERFORM idgen_catalog.reset_privileges(granted), idgen_catalog.bind_aes();
     END LOOP;
   EXCEPTION WHEN OTHERS THEN
     -- Without the whole part as its context.
     RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
   END;
-  PERFORM idgen_catalog.reset_privileges(granted), idgen_catalog.bind_aes();
 
   PERFORM set_config('client_min_messages', callers_messages, true),
           set_config('search_path', callers_path, true);

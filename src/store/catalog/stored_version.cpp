@@ -3,6 +3,7 @@
 #include <cstdio>
 
 #include "store/catalog/catalog.hpp"
+#include "store/catalog/catalog_version.hpp"
 
 extern "C" {
 #include "catalog/pg_extension.h"
@@ -44,6 +45,10 @@ Installed read_installed() {
 }  // namespace
 
 void require_stored_version(const char* oldest) {
+  // An update and a drop change the extension's relations. This version passes for any caller.
+  static std::uint64_t current_as_of = 0;
+  if (current_as_of == invalidations_seen) return;
+  const std::uint64_t seen = invalidations_seen;
   const auto [version, owner] = read_installed();
   if (numbers_of(version) < numbers_of(oldest)) {
     ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
@@ -57,6 +62,7 @@ void require_stored_version(const char* oldest) {
                    kLibraryVersion),
             errhint("Install the files of idgen %s on this server, and restart it.", version));
   }
+  if (numbers_of(version) == numbers_of(kLibraryVersion)) current_as_of = seen;
   pfree(const_cast<char*>(version));
 }
 

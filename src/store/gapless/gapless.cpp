@@ -24,6 +24,7 @@ struct Undo {
 // All of it goes with the transaction.
 struct Holdings {
   std::optional<Counts> counts;
+  Counts::Entry* latest = nullptr;
   PallocVector<Undo> undo;
   bool is_committing = false;
 
@@ -45,10 +46,23 @@ HeldCount::State& for_change(Counts::Entry& entry) {
 }
 
 void write_back(Counts::Entry& entry) {
-  if (entry.value.table == InvalidOid || entry.value.last == entry.value.stored) return;
+  if (entry.value.table == InvalidOid || !entry.value.is_changed) return;
   HeldCount::State& state = for_change(entry);
-  store_count(state.table, entry.key, state.last);
-  state.stored = state.last;
+  store_count(state.table, entry.key, state.count);
+  state.is_changed = false;
+}
+
+void set_count(Counts::Entry& entry, StoredCount count) {
+  Assert(entry.value.table != InvalidOid);
+  HeldCount::State& state = for_change(entry);
+  state.count = count;
+  state.is_changed = true;
+  if (holdings.is_committing) write_back(entry);
+}
+
+void forget(Counts::Entry& entry) {
+  write_back(entry);
+  for_change(entry).table = InvalidOid;
 }
 
 Oid count_table() {
@@ -91,29 +105,41 @@ Counts::Entry* find_held(SeriesPeriod key) {
 HeldCount::HeldCount(SeriesPeriod key) {
   const Oid table = count_table();
   if (!holdings.counts) holdings.counts = Counts(TopTransactionContext);
-  entry_ = &(*holdings.counts)[key];
+  entry_ = holdings.latest;
+  if (entry_ == nullptr || entry_->key.period != key.period || entry_->key.series != key.series) {
+    entry_ = holdings.latest = &(*holdings.counts)[key];
+  }
   if (likely(entry_->value.table == table)) return;
 
-  const std::int64_t last = lock_count(key);
+  const StoredCount count = lock_count(key);
   State& state = for_change(*entry_);
-  state = {table, state.saved_in, last, last};
+  state = {table, state.saved_in, count, false};
 }
 
-std::int64_t HeldCount::next() const {
-  if (unlikely(last() >= kLastCount)) report_period_full(series_title(entry_->key.series));
-  return last() + 1;
+std::int64_t HeldCount::next(std::int64_t first) const {
+  const std::int64_t count = last() == 0 ? first : last() + 1;
+  if (const std::int64_t highest = last_gapless_count(entry_->key.period);
+      unlikely(count > highest)) {
+    report_period_full(series_title(entry_->key.series), highest);
+  }
+  return count;
 }
 
-void HeldCount::raise_to(std::int64_t count) const {
-  Assert(entry_->value.table != InvalidOid);
+void HeldCount::raise_to(std::int64_t count, std::int64_t first) const {
   if (count <= last()) return;
-  for_change(*entry_).last = count;
-  if (holdings.is_committing) write_back(*entry_);
+  if (unlikely(last() == 0 && first > 1)) store_start(entry_->key, first);
+  set_count(*entry_, {count, dated_at()});
 }
+
+void HeldCount::set_dated_at(TimestampTz at) const { set_count(*entry_, {last(), at}); }
+
+void HeldCount::fail_older_snapshots() const { set_count(*entry_, entry_->value.count); }
+
+void HeldCount::hand_over() const { forget(*entry_); }
 
 std::optional<std::int64_t> own_count(SeriesPeriod key) {
   const Counts::Entry* entry = find_held(key);
-  return entry == nullptr ? std::nullopt : std::optional(entry->value.last);
+  return entry == nullptr ? std::nullopt : std::optional(entry->value.count.last);
 }
 
 std::int64_t count_at(SeriesPeriod key) {
@@ -137,10 +163,7 @@ bool drop_series(std::string_view series) {
 
 bool merge_gapless_row(Relation table, HeapTuple row) {
   return merge_row(table, row, [](SeriesPeriod key) {
-    if (Counts::Entry* entry = find_held(key)) {
-      write_back(*entry);
-      for_change(*entry).table = InvalidOid;
-    }
+    if (Counts::Entry* entry = find_held(key)) forget(*entry);
   });
 }
 

@@ -16,19 +16,29 @@ class HeldCount {
  public:
   explicit HeldCount(SeriesPeriod key);
 
-  std::int64_t last() const { return entry_->value.last; }
+  std::int64_t last() const { return entry_->value.count.last; }
 
   // Raises an error if the period is full.
-  std::int64_t next() const;
+  std::int64_t next(std::int64_t first = 1) const;
 
-  // Never lowers it.
-  void raise_to(std::int64_t count) const;
+  // Never lowers it. If the count was 0, what is below `first` is no hole.
+  void raise_to(std::int64_t count, std::int64_t first = 1) const;
+
+  // The date of the last number, where rows are numbered in order.
+  TimestampTz dated_at() const { return entry_->value.count.dated_at; }
+  void set_dated_at(TimestampTz at) const;
+
+  // Writes the row even if it has not changed, so that a writer with an older snapshot fails.
+  void fail_older_snapshots() const;
+
+  // Leaves it to SQL, until it is next constructed. The series stays held.
+  void hand_over() const;
 
   struct State {
     Oid table;  // InvalidOid unless the row is locked
     SubTransactionId saved_in;
-    std::int64_t last;
-    std::int64_t stored;
+    StoredCount count;
+    bool is_changed;
   };
 
  private:

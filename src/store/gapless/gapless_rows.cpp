@@ -1,8 +1,11 @@
 #include "store/gapless/gapless_rows.hpp"
 
 #include "pg/formats.hpp"
+#include "pg/roles.hpp"
 #include "pg/spi.hpp"
 #include "store/catalog/catalog.hpp"
+#include "store/catalog/catalog_version.hpp"
+#include "store/catalog/stored_version.hpp"
 
 extern "C" {
 #include "access/relation.h"
@@ -10,11 +13,11 @@ extern "C" {
 #include "access/xact.h"
 #include "catalog/indexing.h"
 #include "catalog/pg_type.h"
+#include "storage/bufmgr.h"
 #include "storage/lmgr.h"
 #include "utils/fmgroids.h"
-#include "utils/guc.h"
 #include "utils/snapmgr.h"
-#include "utils/syscache.h"
+#include "utils/timestamp.h"
 }
 
 namespace idgen {
@@ -22,11 +25,12 @@ namespace {
 
 constexpr const char* kSeriesTable = "gapless_series";
 constexpr const char* kCountTable = "gapless_count";
-enum Column : int { kName = 1, kLength = 2, kPeriod = 2, kLast = 3 };
+enum Column : int { kName = 1, kLength = 2, kPeriod = 2, kLast = 3, kDatedAt, kSkipped };
 
 constexpr std::array<Oid, 1> kSeries{TEXTOID};
 constexpr std::array<Oid, 2> kSeriesRow{TEXTOID, TEXTOID};
-constexpr std::array<Oid, 3> kCountRow{TEXTOID, INT8OID, INT8OID};
+constexpr std::array<Oid, 5> kCountRow{TEXTOID, INT8OID, INT8OID, TIMESTAMPTZOID,
+                                       INT8MULTIRANGEOID};
 
 // Upserts take no predicate locks, so unrelated series do not conflict even under SERIALIZABLE.
 // This one locks the series, and returns a row only if it is new or keeps another period.
@@ -41,9 +45,20 @@ constinit Statement touch_series{
     "SET period_length = s.period_length",
     kSeriesRow};
 
-constinit Statement raise_count{
-    "INSERT INTO idgen_catalog.gapless_count AS c VALUES ($1, $2, $3) ON CONFLICT (series, period) "
-    "DO UPDATE SET last = greatest(c.last, $3) RETURNING last",
+constinit Statement hold_count{
+    "INSERT INTO idgen_catalog.gapless_count AS c VALUES ($1, $2, 0) ON CONFLICT (series, period) "
+    "DO UPDATE SET last = c.last RETURNING last, dated_at",
+    std::span(kCountRow).first(2)};
+
+constinit Statement skip_start{
+    "INSERT INTO idgen_catalog.gapless_count AS c VALUES ($1, $2, 0) ON CONFLICT (series, period) "
+    "DO UPDATE SET skipped = int8multirange(int8range(1, $3))",
+    std::span(kCountRow).first(3)};
+
+constinit Statement merge_count{
+    "INSERT INTO idgen_catalog.gapless_count AS c VALUES ($1, $2, $3, $4, $5) ON CONFLICT (series, "
+    "period) DO UPDATE SET last = greatest(c.last, $3), dated_at = greatest(c.dated_at, $4), "
+    "skipped = c.skipped + $5",
     kCountRow};
 
 constinit Statement add_series{
@@ -60,28 +75,26 @@ constinit Statement remove_counts{"DELETE FROM idgen_catalog.gapless_count WHERE
 
 bool is_writing = false;
 
-// Runs idgen's own statements, whose rows the merging trigger lets through, as SECURITY DEFINER and
-// SET search_path would. An abort undoes both.
+// What pin_catalog last answered.
+struct Pinned {
+  std::uint64_t as_of = 0;
+  Oid role = InvalidOid;
+  Oid series = InvalidOid;
+  Oid counts = InvalidOid;
+} pinned;
+
+// Runs idgen's own statements, whose rows the merging trigger lets through.
 void write(FunctionRef<void()> statements) {
-  const Oid owner = GetSysCacheOid1(RELOID, Anum_pg_class_relowner,
-                                    ObjectIdGetDatum(catalog_relation(kSeriesTable)));
-  Oid user = InvalidOid;
-  int restrictions = 0;
-  GetUserIdAndSecContext(&user, &restrictions);
-  SetUserIdAndSecContext(owner, restrictions | SECURITY_LOCAL_USERID_CHANGE);
-  const int level = NewGUCNestLevel();
-  set_config_option("search_path", "pg_catalog, pg_temp", PGC_USERSET, PGC_S_SESSION,
-                    GUC_ACTION_SAVE, true, 0, false);
-  SPI_connect();
-  is_writing = true;
-  PG_TRY();
-  { statements(); }
-  PG_FINALLY();
-  { is_writing = false; }
-  PG_END_TRY();
-  SPI_finish();
-  AtEOXact_GUC(true, level);
-  SetUserIdAndSecContext(user, restrictions);
+  run_as(owner_of(catalog_relation(kSeriesTable)), [&] {
+    SPI_connect();
+    is_writing = true;
+    PG_TRY();
+    { statements(); }
+    PG_FINALLY();
+    { is_writing = false; }
+    PG_END_TRY();
+    SPI_finish();
+  });
 }
 
 void require_columns(Relation table, std::span<const Oid> types) {
@@ -106,17 +119,47 @@ void scan(Relation table, Snapshot snapshot, std::span<ScanKeyData> keys,
   systable_endscan(rows);
 }
 
+// Where the row was last found. It is only a hint.
+ItemPointerData& place_of(std::string_view series, std::optional<Period> period) {
+  static std::array<ItemPointerData, 256> places;
+  const uint32 hash = hash_bytes(reinterpret_cast<const unsigned char*>(series.data()),
+                                 static_cast<int>(series.size()));
+  return places[(2 * (hash + period.value_or(0)) + (period ? 1 : 0)) % places.size()];
+}
+
+HeapTuple row_at(Relation table, Snapshot snapshot, ItemPointerData place) {
+  if (!ItemPointerIsValid(&place) ||
+      ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(table)) {
+    return nullptr;
+  }
+  TupleTableSlot* slot = table_slot_create(table, nullptr);
+  HeapTuple row = table_tuple_fetch_row_version(table, &place, snapshot, slot)
+                      ? ExecCopySlotHeapTuple(slot)
+                      : nullptr;
+  ExecDropSingleTupleTableSlot(slot);
+  return row;
+}
+
 // A copy of the row of a series, or of one of its periods. Null if there is none.
 HeapTuple find_row(Relation table, Snapshot snapshot, std::string_view series,
                    std::optional<Period> period) {
   require_columns(table, period ? std::span<const Oid>(kCountRow) : kSeriesRow);
+  ItemPointerData& place = place_of(series, period);
+  HeapTuple found = row_at(table, snapshot, place);
+  if (found != nullptr && view_of(column_of(table, found, kName)) == series &&
+      (!period || DatumGetInt64(column_of(table, found, kPeriod)) == period)) {
+    return found;
+  }
+
   std::array<ScanKeyData, 2> keys;
   ScanKeyInit(keys.data(), kName, BTEqualStrategyNumber, F_TEXTEQ, text_datum(series));
   ScanKeyInit(&keys[1], kPeriod, BTEqualStrategyNumber, F_INT8EQ,
               Int64GetDatum(period.value_or(0)));
-  HeapTuple found = nullptr;
-  scan(table, snapshot, std::span(keys).first(period ? 2 : 1),
-       [&](HeapTuple row) { found = heap_copytuple(row); });
+  found = nullptr;
+  scan(table, snapshot, std::span(keys).first(period ? 2 : 1), [&](HeapTuple row) {
+    found = heap_copytuple(row);
+    place = row->t_self;
+  });
   return found;
 }
 
@@ -132,39 +175,40 @@ bool lock_tuple(Relation table, HeapTuple row, Snapshot snapshot) {
 
 enum class Locking : std::uint8_t { kNone, kRow };
 
-// A series' length of period, or a period's count, from pinned tables. Empty if the row is missing,
-// or has changed while its lock was awaited.
-std::optional<Datum> latest_value(std::string_view series, std::optional<Period> period,
-                                  Locking locking) {
-  Relation table = table_open(catalog_relation(period ? kCountTable : kSeriesTable), NoLock);
+// A series' name and length of period, or a period's count and
+// its date. Empty if the row is missing, or has changed while its lock was awaited.
+std::optional<std::pair<Datum, Datum>> latest_values(std::string_view series,
+                                                     std::optional<Period> period,
+                                                     Locking locking) {
+  Relation table = table_open(period ? pinned.counts : pinned.series, NoLock);
   Snapshot snapshot = RegisterSnapshot(GetLatestSnapshot());
   HeapTuple row = find_row(table, snapshot, series, period);
-  std::optional<Datum> value;
+  std::optional<std::pair<Datum, Datum>> values;
   if (row != nullptr && (locking == Locking::kNone || lock_tuple(table, row, snapshot))) {
-    value = column_of(table, row, period ? kLast : kLength);
+    values = {column_of(table, row, period ? kLast : kName),
+              column_of(table, row, period ? kDatedAt : kLength)};
   }
   UnregisterSnapshot(snapshot);
   table_close(table, NoLock);
-  return value;
+  return values;
 }
 
-std::int64_t lock_count_by_sql(SeriesPeriod key) {
+StoredCount lock_count_by_sql(SeriesPeriod key) {
   const PeriodLength length = length_of(key.period);
-  std::int64_t last = 0;
+  StoredCount count{};
   write([&] {
     const std::array named{text_datum(key.series), text_datum(name_of(length))};
     if (const auto kept = hold_series.run(named);
         kept && view_of(kept->datum(1)) != name_of(length)) {
       report_other_period(series_title(key.series), kept->text(1), length);
     }
-    const auto counted =
-        raise_count.run(std::array{named[0], Int64GetDatum(key.period), Int64GetDatum(0)});
+    const auto counted = hold_count.run(std::array{named[0], Int64GetDatum(key.period)});
     if (!counted) elog(ERROR, "could not count in %s", series_title(key.series));
-    last = DatumGetInt64(counted->datum(1));
-    const bool may_be_new = last == 0;
+    count = {DatumGetInt64(counted->datum(1)), DatumGetTimestampTz(counted->datum(2))};
+    const bool may_be_new = count.last == 0;
     if (may_be_new) touch_series.run(named);
   });
-  return last;
+  return count;
 }
 
 // The dump's length wins, since its tables' defaults use it.
@@ -182,21 +226,32 @@ const char* series_title(std::string_view series) {
 }
 
 Oid pin_gapless_tables(LOCKMODE lock) {
-  pin_catalog(kSeriesTable, lock);
-  return pin_catalog(kCountTable, lock);
+  // Taking a lock brings the news of any change to its table.
+  if (pinned.as_of == invalidations_seen) {
+    LockRelationOid(pinned.series, lock);
+    LockRelationOid(pinned.counts, lock);
+    if (pinned.as_of == invalidations_seen && pinned.role == GetUserId()) return pinned.counts;
+  }
+  const std::uint64_t seen = invalidations_seen;
+  const Pinned tables{seen, GetUserId(), pin_catalog(kSeriesTable, lock),
+                      pin_catalog(kCountTable, lock)};
+  require_stored_version("1.2");
+  pinned = tables;
+  return pinned.counts;
 }
 
 // SQL makes new rows, and raises the serialization failures of the stricter isolation levels.
-std::int64_t lock_count(SeriesPeriod key) {
+StoredCount lock_count(SeriesPeriod key) {
   if (IsolationUsesXactSnapshot()) return lock_count_by_sql(key);
-  const std::optional<Datum> length = latest_value(key.series, std::nullopt, Locking::kRow);
-  const std::optional<Datum> last = length && view_of(*length) == name_of(length_of(key.period))
-                                        ? latest_value(key.series, key.period, Locking::kRow)
-                                        : std::nullopt;
-  return last ? DatumGetInt64(*last) : lock_count_by_sql(key);
+  const auto series = latest_values(key.series, std::nullopt, Locking::kRow);
+  const auto count = series && view_of(series->second) == name_of(length_of(key.period))
+                         ? latest_values(key.series, key.period, Locking::kRow)
+                         : std::nullopt;
+  return count ? StoredCount{DatumGetInt64(count->first), DatumGetTimestampTz(count->second)}
+               : lock_count_by_sql(key);
 }
 
-void store_count(Oid table_oid, SeriesPeriod key, std::int64_t last) {
+void store_count(Oid table_oid, SeriesPeriod key, StoredCount count) {
   // This transaction may have dropped the extension since.
   Relation table = try_relation_open(table_oid, RowExclusiveLock);
   if (table == nullptr) return;
@@ -205,16 +260,29 @@ void store_count(Oid table_oid, SeriesPeriod key, std::int64_t last) {
   PushActiveSnapshot(GetTransactionSnapshot());
   // That snapshot takes no predicate locks.
   HeapTuple row = find_row(table, SnapshotSelf, key.series, key.period);
-  if (row != nullptr && DatumGetInt64(column_of(table, row, kLast)) < last) {
-    std::array values{column_of(table, row, kName), Int64GetDatum(key.period), Int64GetDatum(last)};
+  if (row != nullptr && DatumGetInt64(column_of(table, row, kLast)) <= count.last) {
+    std::array<int, 2> columns{kLast, kDatedAt};
+    std::array values{Int64GetDatum(count.last), TimestampTzGetDatum(count.dated_at)};
     std::array<bool, values.size()> nulls{};
     CatalogTupleUpdate(table, &row->t_self,
-                       heap_form_tuple(RelationGetDescr(table), values.data(), nulls.data()));
+                       heap_modify_tuple_by_cols(row, RelationGetDescr(table), columns.size(),
+                                                 columns.data(), values.data(), nulls.data()));
+    // The next search goes through the index, which prunes the row's old versions.
+    ItemPointerSetInvalid(&place_of(key.series, key.period));
     CommandCounterIncrement();
   }
   PopActiveSnapshot();
   relation_close(table, NoLock);
 }
+
+void store_start(SeriesPeriod key, std::int64_t first) {
+  write([&] {
+    skip_start.run(
+        std::array{text_datum(key.series), Int64GetDatum(key.period), Int64GetDatum(first)});
+  });
+}
+
+void lock_for_restore() { LockRelationOid(catalog_relation(kSeriesTable), ExclusiveLock); }
 
 bool delete_series(std::string_view series) {
   pin_gapless_tables(AccessShareLock);
@@ -229,14 +297,14 @@ bool delete_series(std::string_view series) {
 
 std::optional<std::int64_t> stored_count(SeriesPeriod key) {
   pin_gapless_tables(AccessShareLock);
-  const std::optional<Datum> last = latest_value(key.series, key.period, Locking::kNone);
-  return last ? std::optional(DatumGetInt64(*last)) : std::nullopt;
+  const auto count = latest_values(key.series, key.period, Locking::kNone);
+  return count ? std::optional(DatumGetInt64(count->first)) : std::nullopt;
 }
 
 std::optional<std::string_view> period_length_of(std::string_view series) {
   pin_gapless_tables(AccessShareLock);
-  const std::optional<Datum> length = latest_value(series, std::nullopt, Locking::kNone);
-  return length ? std::optional(view_of(*length)) : std::nullopt;
+  const auto row = latest_values(series, std::nullopt, Locking::kNone);
+  return row ? std::optional(view_of(row->second)) : std::nullopt;
 }
 
 void scan_counts(std::string_view first, std::string_view last, CountVisitor visit) {
@@ -269,13 +337,15 @@ bool merge_row(Relation table, HeapTuple row, FunctionRef<void(SeriesPeriod)> be
   }
 
   // With writers out and the latest snapshot, no deadlock or serialization failure loses the rows.
-  LockRelationOid(catalog_relation(kSeriesTable), ExclusiveLock);
+  lock_for_restore();
+  pin_gapless_tables(RowExclusiveLock);
 
   const auto column = [&](int number) { return column_of(table, row, number); };
   if (is_count) before_count({view_of(column(kName)), DatumGetInt64(column(kPeriod))});
   write([&] {
     if (is_count) {
-      raise_count.run(std::array{column(kName), column(kPeriod), column(kLast)},
+      merge_count.run(std::array{column(kName), column(kPeriod), column(kLast), column(kDatedAt),
+                                 column(kSkipped)},
                       GetLatestSnapshot());
     } else {
       merge_series(column(kName), column(kLength));

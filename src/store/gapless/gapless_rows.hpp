@@ -5,16 +5,31 @@
 #include "core/serial_format.hpp"
 #include "pg/series_map.hpp"
 
+extern "C" {
+#include "datatype/timestamp.h"
+}
+
 namespace idgen {
+
+struct StoredCount {
+  std::int64_t last;
+  TimestampTz dated_at;
+};
 
 // Locks both tables until the transaction ends, and returns the OID of that of the counts.
 Oid pin_gapless_tables(LOCKMODE lock);
 
 // Locks a series until the transaction ends, and returns the period's count. Makes what is missing.
-std::int64_t lock_count(SeriesPeriod key);
+StoredCount lock_count(SeriesPeriod key);
 
 // For a count that this transaction has locked. It runs no SQL, so it can be part of a commit.
-void store_count(Oid table, SeriesPeriod key, std::int64_t last);
+void store_count(Oid table, SeriesPeriod key, StoredCount count);
+
+// For such a count too: what is below `first` is no hole.
+void store_start(SeriesPeriod key, std::int64_t first);
+
+// Tables that are loaded side by side would take their series in different orders.
+void lock_for_restore();
 
 bool delete_series(std::string_view series);
 

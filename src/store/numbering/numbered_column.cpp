@@ -1,201 +1,176 @@
 #include "store/numbering/numbered_column.hpp"
 
+#include "core/ascii.hpp"
 #include "pg/formats.hpp"
 #include "store/catalog/catalog_version.hpp"
 #include "store/nodes/node.hpp"
 
 extern "C" {
 #include "access/relation.h"
+#include "access/xact.h"
 #include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
+#include "utils/date.h"
+#include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
+#include "utils/timestamp.h"
 }
 
 namespace idgen {
-namespace {
 
-Form_pg_attribute attribute(Relation table, AttrNumber number) {
-  return TupleDescAttr(RelationGetDescr(table), number - 1);
-}
+bool RowFacts::is_blank() const { return ascii::trim(number).empty(); }
 
-NumberedColumn::Column checked_column(Relation table, AttrNumber number, bool (*suits)(Oid),
-                                      const char* use, const char* hint) {
-  const Form_pg_attribute column = attribute(table, number);
-  const Oid type = getBaseType(column->atttypid);
-  if (!suits(type)) {
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("column \"%s\" of type %s cannot %s", NameStr(column->attname),
-                   format_type_be(column->atttypid), use),
-            errhint("%s", hint));
+NumberedColumn::NumberedColumn(Relation table, std::string_view stem, const Setup& setup)
+    : table_(RelationGetRelid(table)), setup_(setup) {
+  // Catalog lookups may rebuild the table's description, so all that is needed of it is copied
+  // first.
+  const char* format = pstrdup(std::exchange(setup_.format, nullptr));
+  const char* zone = pstrdup(std::exchange(setup_.zone, nullptr));
+  for (const AttrNumber number : std::exchange(setup_.columns, {})) {
+    const Form_pg_attribute column = TupleDescAttr(RelationGetDescr(table), number - 1);
+    if (column_count_ == 0) type_modifier_ = column->atttypmod;
+    columns_[column_count_++] = {number, column->atttypid, column->attgenerated != '\0'};
   }
-  return {number, type};
-}
-
-NumberedColumn::Column checked_per_column(Relation table, AttrNumber number) {
-  const Form_pg_attribute column = attribute(table, number);
-  if (column->attcollation != InvalidOid && !get_collation_isdeterministic(column->attcollation)) {
-    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-            errmsg("column \"%s\" has a nondeterministic collation, and cannot name a series",
-                   NameStr(column->attname)));
+  getTypeInputInfo(columns_[0].type, &input_function_, &input_parameter_);
+  getBaseTypeAndTypmod(columns_[0].type, &type_modifier_);
+  for (Column& column : std::span(columns_).first(column_count_)) {
+    column.type = getBaseType(column.type);
   }
-  return checked_column(
-      table, number, can_name_series, "name a series",
-      "Use a string, an integer, numeric, uuid, idgen, boolean, date or an enum.");
-}
 
-}  // namespace
-
-NumberedColumn::NumberedColumn(Relation table, const Numbering& numbering)
-    : table_(RelationGetRelid(table)),
-      name_(attribute(table, numbering.column)->attname),
-      column_(checked_column(
-          table, numbering.column,
-          [](Oid type) { return is_string_type(type) || is_integer_type(type); }, "be numbered",
-          "Use text, varchar, char, smallint, integer or bigint.")),
-      format_(read_format(numbering.format)),
-      zone_(read_zone(numbering.zone)),
-      type_modifier_(attribute(table, numbering.column)->atttypmod) {
-  if (numbering.dated_by != InvalidAttrNumber) {
-    dated_by_ = checked_column(table, numbering.dated_by, is_moment_type, "date a number",
-                               "Use date, timestamp or timestamptz.");
+  const auto names_series = [&](std::size_t place) {
+    return can_name_series(columns_[place].type);
+  };
+  if (!(is_string_type(columns_[0].type) || is_integer_type(columns_[0].type)) ||
+      (setup.dated_by && !is_moment_type(columns_[*setup.dated_by].type)) ||
+      !std::ranges::all_of(setup.per, names_series) ||
+      !std::ranges::all_of(setup.printed, names_series)) {
+    refuse("incomplete");
   }
-  for (const AttrNumber number : numbering.per()) {
-    per_[per_count_++] = checked_per_column(table, number);
-  }
-  const std::string_view stem = numbering.series;
   require_length("series name", stem.size(), kMaxSeriesName);
   stem_length_ = stem.copy(stem_.data(), stem_.size());
-
-  const Oid declared_type = attribute(table, numbering.column)->atttypid;
-  getTypeInputInfo(declared_type, &input_function_, &input_parameter_);
-  getBaseTypeAndTypmod(declared_type, &type_modifier_);
-  require_room();
+  format_ = RowFormat(format);
+  zone_ = read_zone(zone);
+  gapless_function_ = gapless_function();
 }
 
-void NumberedColumn::require_room() const {
-  if (is_integer_type(column_.type)) {
-    if (format_.prints_only_digits()) return;
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("column \"%s\" holds integers, but the format prints more than digits", name()));
-  }
-  if (type_modifier_ < VARHDRSZ) return;
-
-  // August is the longest month in Roman numerals.
-  SerialFormat longest = format_;
-  longest.set_date({2000, 8, 1}, 0);
-  const std::string_view first = view_of(serial_datum(longest, 1));
-  const int length = pg_mbstrlen_with_len(first.data(), static_cast<int>(first.size()));
-  if (length > type_modifier_ - VARHDRSZ) {
-    ereport(ERROR, errcode(ERRCODE_STRING_DATA_RIGHT_TRUNCATION),
-            errmsg("column \"%s\" holds %d characters, but the format prints %d", name(),
-                   type_modifier_ - VARHDRSZ, length));
-  }
-}
-
-NumberedColumn NumberedColumn::load(Oid table, std::string_view series) {
-  std::optional<NumberingTrigger> found;
-  for_each_numbering_trigger(table, [&](const NumberingTrigger& trigger) {
-    if (trigger.numbering && trigger.series == series) found = trigger;
-  });
-  if (!found || !found->numbering) {
-    ereport(
-        ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-        errmsg("table \"%s\" lacks a trigger for %s", get_rel_name(table), series_title(series)),
-        errhint("Call idgen_stop_numbering, and then idgen_number_rows."));
-  }
-  Relation relation = relation_open(table, AccessShareLock);
-  NumberedColumn column(relation, *found->numbering);
-  relation_close(relation, NoLock);
-  column.owner_ = numbering_owner(*found);
-  column.gapless_function_ = gapless_function();
-  column.has_working_triggers_ = has_working_triggers(table, series);
-  return column;
-}
-
-// Reading the triggers would take longer than the rest of a single-row insert.
-NumberedColumn NumberedColumn::of(Oid table, std::string_view series) {
+// Reading the set-up would take as long as the rest of a single-row insert.
+NumberedColumn NumberedColumn::of(Oid table, std::string_view stem) {
   struct Cached {
-    std::uint64_t version = 0;
+    std::uint64_t version;
     NumberedColumn column;
   };
-  static std::array<Cached, 16> cache;
+  constinit static std::array<std::optional<Cached>, 16> cache;
   static std::size_t loads = 0;
 
   const std::uint64_t version = catalog_version();
-  for (const Cached& cached : cache) {
-    if (cached.version == version && cached.column.table_ == table &&
-        cached.column.stem() == series) {
-      return cached.column;
+  for (const std::optional<Cached>& cached : cache) {
+    if (cached && cached->version == version && cached->column.table_ == table &&
+        cached->column.stem() == stem) {
+      return cached->column;
     }
   }
-  const NumberedColumn column = load(table, series);
-  cache[loads++ % cache.size()] = {version, column};
+  Relation relation = relation_open(table, AccessShareLock);
+  const std::optional<Setup> setup = read_setup(relation, stem);
+  if (!setup) refuse_row("incomplete", table);
+  const NumberedColumn column(relation, stem, *setup);
+  relation_close(relation, NoLock);
+  cache[loads++ % cache.size()] = Cached{version, column};
   return column;
 }
 
-void NumberedColumn::require_usable() {
-  if (likely(is_known_usable_)) return;
-  if (!has_working_triggers_) {
-    ereport(
-        ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-        errmsg("a trigger that numbers column \"%s\" is missing or switched off", name()),
-        errhint("Switch all four on, or call idgen_stop_numbering and then idgen_number_rows."));
-  }
-  if (!may_draw_gapless(owner_, gapless_function_)) {
-    ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-            errmsg("permission denied to number column \"%s\"", name()),
-            errdetail("The table's owner, \"%s\", may not execute idgen_gapless.",
-                      GetUserNameFromId(owner_, false)),
-            errhint("Grant it EXECUTE on that function."));
-  }
-  is_known_usable_ = true;
+std::string_view NumberedColumn::number_in(std::optional<Datum> value) const {
+  const std::string_view text = value ? short_text(columns_[0].type, *value) : "";
+  return is_integer_type(columns_[0].type) && text == "0" ? "" : text;
 }
 
-std::string_view NumberedColumn::series_of(
-    FunctionRef<std::optional<Datum>(std::size_t index)> value_of) const {
-  if (per_count_ == 0) return stem();
-  StringInfoData series;
-  initStringInfo(&series);
-  appendBinaryStringInfo(&series, stem_.data(), static_cast<int>(stem_length_));
-  for (std::size_t i = 0; i < per_count_; ++i) {
-    const std::optional<Datum> value = value_of(i);
-    if (value && per_[i].type != BPCHAROID && is_string_type(per_[i].type)) {
-      require_length("series name", length_in_bytes(*value), kMaxSeriesName);
+RowFacts NumberedColumn::facts_of(FunctionRef<std::optional<Datum>(std::size_t place)> value_of,
+                                  bool is_due) const {
+  RowFacts row{.number = number_in(value_of(0)),
+               .series = stem(),
+               .date = setup_.dated_by ? value_of(*setup_.dated_by) : std::nullopt,
+               .is_due = is_due};
+  if (setup_.per.count > 0) {
+    StringInfoData series;
+    initStringInfo(&series);
+    appendBinaryStringInfo(&series, stem_.data(), static_cast<int>(stem_length_));
+    for (const std::size_t place : setup_.per) {
+      append_to_series(&series, columns_[place].type, value_of(place));
     }
-    append_to_series(&series, per_[i].type, value);
+    row.series = {series.data, static_cast<std::size_t>(series.len)};
   }
-  require_length("series name", static_cast<std::size_t>(series.len), kMaxSeriesName);
-  return {series.data, static_cast<std::size_t>(series.len)};
+  for (std::size_t i = 0; const std::size_t place : setup_.printed) {
+    if (const auto value = value_of(place))
+      row.printed[i] = short_text(columns_[place].type, *value);
+    ++i;
+  }
+  return row;
 }
 
-std::optional<Serial> NumberedColumn::read(std::string_view text) const {
-  return read_number(format_, column_.type, text,
-                     reading_at_any_date(node_state().own_or_original().number_or_zero()));
+std::optional<Serial> NumberedColumn::read(const RowFacts& row) const {
+  if (row.is_blank()) return std::nullopt;
+  return format_.read(row.number, printed_in(row), is_integer_type(columns_[0].type), row.is_due,
+                      node_state().own_or_original().number_or_zero());
 }
 
-Period NumberedColumn::set_date(Moment at, int node) {
-  if (moment_ && moment_->value == at.value && node_ == node) return period_;
-  const LocalHour date = date_for(format_, at, zone_);
-  format_.set_date(date, node);
-  moment_ = at;
-  node_ = node;
-  return period_ = format_.calendar().period_of(date);
+bool NumberedColumn::is_fixed(const RowFacts& row) const {
+  return !row.is_blank() && (row.is_due || read(row));
 }
 
-Datum NumberedColumn::print(std::int64_t count) const {
+Period NumberedColumn::period_of(const RowFacts& row) {
+  Moment at{TimestampTzGetDatum(GetCurrentTransactionStartTimestamp()), TIMESTAMPTZOID};
+  if (setup_.dated_by) {
+    if (!row.date) refuse("undated");
+    at = {*row.date, columns_[*setup_.dated_by].type};
+  }
+  if (moment_ == at.value) return period_;
+  date_ = date_for(format_.format(), at, zone_);
+  moment_ = at.value;
+  printed_node_.reset();
+  return period_ = format_.format().calendar().period_of(date_);
+}
+
+bool NumberedColumn::is_dated_in(const RowFacts& row, Period period) {
+  return !row.date || period == 0 || period_of(row) == period;
+}
+
+TimestampTz NumberedColumn::time_of(const RowFacts& row) const {
+  if (!row.date || !setup_.dated_by) return DT_NOBEGIN;
+  const bool is_date = columns_[*setup_.dated_by].type == DATEOID;
+  return DatumGetTimestamp(is_date ? DirectFunctionCall1(date_timestamp, *row.date) : *row.date);
+}
+
+HeldCount NumberedColumn::hold(SeriesPeriod key) {
+  if (unlikely(!owner_may_draw_)) {
+    if (!may_draw_gapless(owner(), gapless_function_)) refuse("owner");
+    // Read-only transactions may write to temporary tables.
+    require_writable("idgen_gapless()");
+    owner_may_draw_ = true;
+  }
+  require_length("series name", key.series.size(), kMaxSeriesName);
+  return HeldCount(key);
+}
+
+Datum NumberedColumn::print(const RowFacts& row, std::int64_t count) {
+  const int node = require_node("idgen_gapless()", NodeNeed::kCoordinator).number_or_zero();
+  if (format_.fill_in(printed_in(row)) || printed_node_ != node) {
+    format_.format().set_date(date_, node);
+    printed_node_ = node;
+  }
+  if (input_function_ == F_TEXTIN) return serial_datum(format_.format(), count);
+
   std::array<char, SerialFormat::kMaxPrinted + 1> printed;
-  format_.print(count, printed.data());
-  const std::size_t length = format_.printed_length(count);
-  printed[length] = '\0';
+  format_.format().print(count, printed.data());
+  const std::string_view text(printed.data(), format_.format().printed_length(count));
+  printed[text.size()] = '\0';
   const Datum value =
       OidInputFunctionCall(input_function_, printed.data(), input_parameter_, type_modifier_);
+  if (!is_integer_type(columns_[0].type) || (text[0] > '0' && text[0] <= '9')) return value;
 
-  // A column can drop leading zeros and trailing spaces, and two numbers could then be alike.
-  DigitBuffer digits;
-  const std::string_view kept = number_text(column_.type, value, digits);
-  if (kept.size() != length && read(kept) != Serial{period_, count}) {
+  // A column can drop leading zeros, and two numbers could then be alike.
+  RowFacts kept = row;
+  kept.number = number_in(value);
+  if (!std::ranges::all_of(text, ascii::is_digit) || read(kept) != Serial{period_, count}) {
     ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("column \"%s\" cannot keep number \"%s\" as it is", name(), printed.data()),
+            errmsg("the column cannot keep number \"%s\" as it is", printed.data()),
             errhint("Use a column of type text."));
   }
   return value;

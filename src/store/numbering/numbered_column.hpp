@@ -1,12 +1,24 @@
-// A numbering beside its table's columns, checked and ready for rows.
+// A set-up beside its table's columns, checked and ready for rows.
 #pragma once
 
 #include "pg/dates.hpp"
 #include "pg/number_type.hpp"
 #include "store/gapless/gapless.hpp"
-#include "store/numbering/numbering.hpp"
+#include "store/numbering/row_format.hpp"
+#include "store/numbering/setup.hpp"
 
 namespace idgen {
+
+// What a numbering goes by in one row. Its texts are in the current memory context, or in the row.
+struct RowFacts {
+  std::string_view number;  // empty for NULL, and for 0 in a column of integers
+  std::string_view series;
+  std::optional<Datum> date;
+  std::array<std::optional<std::string_view>, kMaxPrintedColumns> printed{};
+  bool is_due = true;
+
+  bool is_blank() const;
+};
 
 // Points at nothing that can go away, so it may be copied and kept.
 class NumberedColumn {
@@ -14,64 +26,76 @@ class NumberedColumn {
   struct Column {
     AttrNumber number = InvalidAttrNumber;
     Oid type = InvalidOid;  // under any domains
+    bool is_generated = false;
   };
 
-  // For idgen_number_rows. Raises an error if the numbering does not suit the columns.
-  NumberedColumn(Relation table, const Numbering& numbering);
-
-  // As the table's triggers describe it.
-  static NumberedColumn of(Oid table, std::string_view series);
+  // Raises an error if the set-up has lost a part.
+  static NumberedColumn of(Oid table, std::string_view stem);
 
   Oid table() const { return table_; }
-  const char* name() const { return NameStr(name_); }
+  Oid owner() const { return setup_.owner; }
   std::string_view stem() const { return {stem_.data(), stem_length_}; }
-  Column column() const { return column_; }
-  Column dated_by() const { return dated_by_; }
-  std::span<const Column> per() const { return std::span(per_).first(per_count_); }
+  std::span<const Column> columns() const { return std::span(columns_).first(column_count_); }
+  std::int64_t start_at() const { return setup_.start_at; }
+  bool is_sealed() const { return setup_.is_sealed; }
+  bool is_in_order() const { return setup_.is_in_order; }
+  bool is_dated() const { return setup_.dated_by.has_value(); }
+  bool has_condition() const { return setup_.has_condition; }
 
-  // Raises an error unless the triggers can work, and the table's owner may draw.
-  void require_usable();
+  // `value_of` gives the row's value of columns()[place].
+  RowFacts facts_of(FunctionRef<std::optional<Datum>(std::size_t place)> value_of,
+                    bool is_due) const;
+  std::string_view number_in(std::optional<Datum> value) const;
 
-  // `value_of` gives the row's value of per()[index].
-  std::string_view series_of(FunctionRef<std::optional<Datum>(std::size_t index)> value_of) const;
+  // Empty for a label, or a number of another node.
+  std::optional<Serial> read(const RowFacts& row) const;
 
-  // Empty for text that this node could not have printed.
-  std::optional<Serial> read(std::string_view text) const;
+  // Whether the row has a number, or a label that it must keep.
+  bool is_fixed(const RowFacts& row) const;
 
-  // Sets the date for print, and returns its period.
-  Period set_date(Moment at, int node);
+  // Of the row's date, or of now if the set-up has none.
+  Period period_of(const RowFacts& row);
+  bool is_dated_in(const RowFacts& row, Period period);
 
-  // A value of the column's type. Raises an error if the number does not fit.
-  Datum print(std::int64_t count) const;
+  // A date and a timestamp are read as in UTC.
+  TimestampTz time_of(const RowFacts& row) const;
+
+  // Raises an error unless the table's owner may draw.
+  HeldCount hold(SeriesPeriod key);
+
+  // A value of the column's type, after period_of. Raises an error if the number does not fit.
+  Datum print(const RowFacts& row, std::int64_t count);
+
+  [[noreturn]] void refuse(const char* problem, std::string_view number = {}) const {
+    refuse_row(problem, table_, number);
+  }
 
  private:
-  NumberedColumn() = default;
-  static NumberedColumn load(Oid table, std::string_view series);
-  void require_room() const;
+  NumberedColumn(Relation table, std::string_view stem, const Setup& setup);
+  PrintedValues printed_in(const RowFacts& row) const {
+    return std::span(row.printed).first(setup_.printed.count);
+  }
 
   Oid table_ = InvalidOid;
-  NameData name_{};
-  Column column_;
-  Column dated_by_;
-  std::array<Column, kMaxPerColumns> per_{};
-  std::size_t per_count_ = 0;
+  Setup setup_;  // without what points into the table's description
+  std::array<Column, kMaxSetupColumns> columns_{};
+  std::size_t column_count_ = 0;
   std::array<char, kMaxSeriesName> stem_{};
   std::size_t stem_length_ = 0;
-  SerialFormat format_;
+  RowFormat format_;
   const pg_tz* zone_ = nullptr;
 
   Oid input_function_ = InvalidOid;
   Oid input_parameter_ = InvalidOid;
   std::int32_t type_modifier_ = -1;
-
-  Oid owner_ = InvalidOid;
   Oid gapless_function_ = InvalidOid;
-  bool has_working_triggers_ = false;
-  bool is_known_usable_ = false;
+  bool owner_may_draw_ = false;
 
-  std::optional<Moment> moment_;
-  int node_ = 0;
+  // The date that period_of last worked out, and the node with which the format has it.
+  std::optional<Datum> moment_;
+  LocalHour date_;
   Period period_ = 0;
+  std::optional<int> printed_node_;
 };
 
 }  // namespace idgen

@@ -94,8 +94,7 @@ BEGIN
       FROM dependent
       JOIN pg_depend ON (classid, objid, refclassid) = (catalog, id, 'pg_proc'::regclass)
       JOIN pg_proc p ON p.oid = refobjid
-     WHERE to_ids AND (pronamespace, proname) IN ((plan.home::regnamespace, 'idgen_number_row'),
-                                                  ('idgen_catalog'::regnamespace, 'take'))
+     WHERE to_ids AND (pronamespace, proname) = ('idgen_catalog'::regnamespace, 'judge')
     UNION
     SELECT '2BP01', format('%s depends on identity sequence %s',
                            pg_describe_object(classid, objid, objsubid), seq),

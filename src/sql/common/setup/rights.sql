@@ -18,6 +18,9 @@ BEGIN
     IF is_for_monitors THEN
       EXECUTE format('GRANT %s TO pg_monitor', privilege);
     END IF;
+  ELSIF object.name IN ('numbering_part', 'numbering_state', 'stopped_numbering') THEN
+    -- They show no more than pg_trigger does. A backup role of an earlier version must read the table.
+    EXECUTE format('GRANT SELECT ON %s TO PUBLIC', object.identity);
   END IF;
 END $$;
 COMMENT ON FUNCTION idgen_catalog.give_usual_rights(idgen_catalog.member) IS

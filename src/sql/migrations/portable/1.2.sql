@@ -4,3 +4,14 @@ ALTER TABLE idgen_catalog.node ADD CHECK (node BETWEEN 0 AND 1023), ADD since ti
 UPDATE idgen_catalog.node SET since = CASE (node + 1) * 1679616
   WHEN (SELECT last_value FROM idgen_catalog.session_end) THEN now() ELSE 'epoch' END;
 ALTER TABLE idgen_catalog.node ALTER since SET NOT NULL, ALTER since SET DEFAULT now();
+
+ALTER TABLE idgen_catalog.gapless_series SET (fillfactor = 50);
+ALTER TABLE idgen_catalog.gapless_count SET (fillfactor = 50), DROP CONSTRAINT gapless_count_pkey,
+  ADD dated_at timestamptz, ADD skipped int8multirange, ADD turn bigint;
+UPDATE idgen_catalog.gapless_count SET dated_at = '-infinity', skipped = '{}', turn = 0;
+ALTER TABLE idgen_catalog.gapless_count ALTER dated_at SET NOT NULL, ALTER dated_at SET DEFAULT '-infinity',
+  ALTER skipped SET NOT NULL, ALTER skipped SET DEFAULT '{}', ALTER turn SET DEFAULT 0,
+  ADD PRIMARY KEY (series, period, turn);
+
+-- These come back with other arguments or results.
+DROP FUNCTION idgen_catalog.counts_of, idgen_catalog.kept_length, idgen_catalog.require_free_column;

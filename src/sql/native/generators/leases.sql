@@ -8,7 +8,7 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_lease(
 CREATE OR REPLACE FUNCTION @extschema@.idgen_release(token uuid, next_counter bigint) RETURNS boolean
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
 
--- Anyone may execute this but only the owner can name it, so SELECT on the view is enough.
+-- Anyone may execute this, and it asks for SELECT on the view.
 CREATE OR REPLACE FUNCTION idgen_catalog.sessions()
   RETURNS TABLE (session bigint, next_counter bigint, state text, holder text, since timestamptz)
   AS 'MODULE_PATHNAME', 'idgen_list_sessions' LANGUAGE c VOLATILE;

@@ -11,6 +11,8 @@ END $$;
 CREATE SCHEMA idgen_catalog;
 COMMENT ON SCHEMA idgen_catalog IS 'the stored state of idgen';
 GRANT USAGE ON SCHEMA idgen_catalog TO pg_database_owner WITH GRANT OPTION;
+-- Numbering runs with its caller's rights. What is here is closed, or checks them.
+GRANT USAGE ON SCHEMA idgen_catalog TO PUBLIC;
 
 -- Grants that the owner passes on are restored as pg_database_owner, which must see the schema.
 DO $$

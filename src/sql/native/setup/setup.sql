@@ -15,3 +15,7 @@ COMMENT ON FUNCTION idgen_catalog.home() IS 'the schema of idgen''s functions';
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_edition() RETURNS text
   LANGUAGE sql STABLE PARALLEL SAFE RETURN 'native';
+
+-- Keeps the extension from being dropped, and refuses a database that must be updated first.
+CREATE OR REPLACE FUNCTION idgen_catalog.pin() RETURNS void
+  AS 'MODULE_PATHNAME', 'idgen_pin' LANGUAGE c STABLE;

@@ -1,8 +1,8 @@
--- Anyone may execute this but only the owner can name it, so SELECT on the view is enough.
+-- Anyone may execute this. It asks for SELECT on the view, and then runs as its owner.
 CREATE OR REPLACE FUNCTION idgen_catalog.generators()
   RETURNS TABLE (kind text, generator text, "position" bigint, maximum bigint,
                  used_fraction double precision, block_size bigint, refills bigint, waits bigint)
-  AS 'MODULE_PATHNAME', 'idgen_list_generators' LANGUAGE c VOLATILE SECURITY DEFINER
+  AS 'MODULE_PATHNAME', 'idgen_list_generators' LANGUAGE c VOLATILE
   SET search_path = pg_catalog, pg_temp SET jit = off;
 COMMENT ON FUNCTION idgen_catalog.generators() IS 'the rows of idgen_status';
 

@@ -71,12 +71,12 @@ SELECT 'error', t.tgrelid::regclass::text,
        format('idgen''s trigger %I does not always fire, so a restore or a subscription is unsafe',
               t.tgname),
        format('ALTER TABLE %s ENABLE ALWAYS TRIGGER %I; -- as a superuser', t.tgrelid::regclass, t.tgname)
-  FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid
- WHERE p.pronamespace = 'idgen_catalog'::regnamespace AND t.tgenabled <> 'A'
+  FROM pg_trigger t JOIN pg_proc p ON p.oid = t.tgfoid JOIN pg_class c ON c.oid = t.tgrelid
+ WHERE p.pronamespace = 'idgen_catalog'::regnamespace AND c.relnamespace = p.pronamespace AND t.tgenabled <> 'A'
 UNION ALL
 SELECT 'error', evtname, 'idgen''s event trigger does not always fire, so a restore is unsafe',
-       'ALTER EVENT TRIGGER idgen_keep_triggers ENABLE ALWAYS; -- as a superuser'
-  FROM pg_event_trigger WHERE evtname = 'idgen_keep_triggers' AND evtenabled <> 'A'
+       format('ALTER EVENT TRIGGER %I ENABLE ALWAYS; -- as a superuser', evtname)
+  FROM pg_event_trigger WHERE evtname IN ('idgen_keep_triggers', 'idgen_convert_setups') AND evtenabled <> 'A'
 UNION ALL
 SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server without WITHOUT OVERLAPS',
        format('ALTER OPERATOR FAMILY %s.idgen_ops USING gist ADD FUNCTION 12 ("any", "any") '

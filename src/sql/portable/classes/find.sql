@@ -1,28 +1,5 @@
 -- Which tables hold which class, read from the catalog's own text under a fixed search_path.
 
--- A type, and each domain that it is built on.
-CREATE OR REPLACE FUNCTION idgen_catalog.type_chain(type oid) RETURNS SETOF oid
-  LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
-BEGIN ATOMIC
-  WITH RECURSIVE chain (oid) AS (
-    SELECT type UNION SELECT typbasetype FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
-  TABLE chain;
-END;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.default_of(tbl oid, col smallint) RETURNS text
-  LANGUAGE sql STABLE PARALLEL SAFE SET standard_conforming_strings = on
-  RETURN coalesce(
-    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (tbl, col)),
-    (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
-      WHERE (attrelid, attnum) = (tbl, col)));
-
--- What follows the opening parenthesis, if the expression is a call of that function of idgen's.
-CREATE OR REPLACE FUNCTION idgen_catalog.arguments_in(expression text, function text) RETURNS text
-  LANGUAGE sql STABLE PARALLEL SAFE
-  RETURN (SELECT substr(call, length(head) + 1)
-            FROM ltrim(expression, '(') call, format('%s.%s(', idgen_catalog.home(), function) head
-           WHERE starts_with(call, head));
-
 -- A CHECK or a partition bound is binding. A default only says what a table mostly holds.
 CREATE OR REPLACE FUNCTION idgen_catalog.keyed_tables()
   RETURNS TABLE (tbl regclass, col name, only_suffix text, usual_suffix text)

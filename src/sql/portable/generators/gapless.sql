@@ -1,35 +1,38 @@
-CREATE OR REPLACE FUNCTION idgen_catalog.series_title(series text) RETURNS text
-  LANGUAGE sql IMMUTABLE RETURN 'series "' || idgen_catalog.quotable(series) || '"';
+CREATE OR REPLACE FUNCTION idgen_catalog.own_count(series text, period bigint) RETURNS bigint
+  LANGUAGE sql IMMUTABLE RETURN NULL::bigint;
 
--- Holds the series until commit, and moves the period's count up to `lowest`. Returns the count.
-CREATE OR REPLACE FUNCTION idgen_catalog.hold_count(name text, wanted bigint, lowest bigint) RETURNS bigint
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET enable_sort = off
-  SET enable_bitmapscan = off SET jit = off AS $$
+CREATE OR REPLACE FUNCTION idgen_catalog.as_moment(at anyelement) RETURNS idgen_catalog.moment
+  LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  key constant text COLLATE "C" := idgen_catalog.limited('series name', name, 1024);
-  length constant text := idgen_catalog.length_of(wanted);
-  kept text;
-  count bigint;
+  type constant regtype := pg_typeof(coalesce(at, NULL));
 BEGIN
-  LOOP
-    SELECT period_length INTO kept FROM idgen_catalog.gapless_series WHERE series = key FOR UPDATE;
-    EXIT WHEN FOUND;
-    INSERT INTO idgen_catalog.gapless_series VALUES (key, length, pg_current_xact_id()) ON CONFLICT DO NOTHING;
-  END LOOP;
-  UPDATE idgen_catalog.gapless_series SET holder = pg_current_xact_id()
-   WHERE series = key AND holder <> pg_current_xact_id();
-  IF kept <> length THEN
-    PERFORM idgen_catalog.require_length(idgen_catalog.series_title(key), kept, length);
+  IF type IN ('date', 'timestamp') THEN
+    RETURN ROW(idgen_catalog.unix_ms(at::timestamp AT TIME ZONE 'UTC'), true);
+  ELSIF type IN ('timestamptz', 'text') THEN
+    RETURN ROW(idgen_catalog.unix_ms(at::timestamptz), false);
   END IF;
+  RAISE datatype_mismatch USING MESSAGE = format('a value of type %s cannot date a number', type),
+    HINT = 'Use date, timestamp or timestamptz.';
+END $$;
 
-  SELECT last INTO count FROM idgen_catalog.gapless_count
-   WHERE series = key AND period = wanted ORDER BY last DESC LIMIT 1;
-  IF count IS NULL AND lowest IS NOT NULL THEN
-    INSERT INTO idgen_catalog.gapless_count VALUES (key, wanted, lowest);
-  ELSIF lowest > count THEN
-    UPDATE idgen_catalog.gapless_count SET last = lowest WHERE (series, period, last) = (key, wanted, count);
+-- Midnight in the connection's TimeZone is what a date becomes as it is cast, so it could mean either day.
+CREATE OR REPLACE FUNCTION idgen_catalog.date_given(f idgen_catalog.format, zone text, at idgen_catalog.moment)
+  RETURNS timestamp
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  day constant timestamp := idgen_catalog.date_for(f, zone, at);
+  instant constant timestamptz := idgen_catalog.time_at(at.unix_ms::bigint);
+BEGIN
+  IF NOT at.is_on_calendar AND f.period <> 'hour' AND instant = instant::date
+     AND at.unix_ms <> idgen_catalog.unix_ms(now()) THEN
+    IF instant::date <> day::date AND idgen_catalog.print_number(f, day, 0, 1)
+                                      <> idgen_catalog.print_number(f, instant::date, 0, 1) THEN
+      RAISE invalid_parameter_value USING
+        MESSAGE = 'the time is midnight in the connection''s TimeZone, but on another day in the number''s zone',
+        HINT = 'Pass a date as a value of type date, or a time as a timestamp in the number''s zone.';
+    END IF;
   END IF;
-  RETURN greatest(count, lowest, 0);
+  RETURN day;
 END $$;
 
 -- `at` is polymorphic, since a timestamptz no longer shows that it was a date. A literal comes as text.
@@ -39,13 +42,12 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless(
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   f constant idgen_catalog.format := idgen_catalog.read_format(format);
-  day constant timestamp := idgen_catalog.date_for(f, zone, idgen_catalog.as_moment(at));
-  period constant bigint := idgen_catalog.period_of(f, day);
+  day constant timestamp := idgen_catalog.date_given(f, zone, idgen_catalog.as_moment(at));
   node constant integer := idgen_catalog.drawing_node('idgen_gapless()');
-  count constant bigint := idgen_catalog.next_count(
-    idgen_catalog.series_title(series), idgen_catalog.hold_count(series, period, NULL));
+  claim constant idgen_catalog.claim := idgen_catalog.hold(series, idgen_catalog.period_of(f, day), NULL, 1);
 BEGIN
-  RETURN idgen_catalog.print_number(f, day, node, idgen_catalog.hold_count(series, period, count));
+  PERFORM idgen_catalog.take_count(claim, NULL);
+  RETURN idgen_catalog.print_number(f, day, node, claim.count);
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
@@ -53,12 +55,11 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
     at anycompatible DEFAULT now()) RETURNS bigint
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  count constant bigint := idgen_catalog.in_range('count', last, 0, 999999999);
   f constant idgen_catalog.format := idgen_catalog.read_format(format);
-  day constant timestamp := idgen_catalog.date_for(f, zone, idgen_catalog.as_moment(at));
+  day constant timestamp := idgen_catalog.date_given(f, zone, idgen_catalog.as_moment(at));
 BEGIN
   PERFORM idgen_catalog.drawing_node('idgen_gapless_set()');
-  RETURN idgen_catalog.hold_count(series, idgen_catalog.period_of(f, day), count);
+  RETURN idgen_catalog.raise_to(series, idgen_catalog.period_of(f, day), last);
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
@@ -74,7 +75,3 @@ BEGIN
   DELETE FROM idgen_catalog.gapless_count c WHERE c.series = key;
   RETURN true;
 END $$;
-
-CREATE OR REPLACE VIEW @extschema@.idgen_gapless_series AS
-  SELECT series, period_length, nullif(period, 0) AS period, last
-    FROM idgen_catalog.gapless_series JOIN idgen_catalog.gapless_count USING (series);

@@ -58,9 +58,6 @@ BEGIN
   RETURN greatest(last, period * 1000000000);
 END $$;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.today(f idgen_catalog.format, zone text) RETURNS timestamp
-  LANGUAGE sql RETURN idgen_catalog.date_for(f, zone, ROW(idgen_catalog.unix_ms(clock_timestamp()), false));
-
 CREATE OR REPLACE FUNCTION idgen_catalog.draw_serial(seq regclass, f idgen_catalog.format, zone text) RETURNS text
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -79,7 +76,7 @@ BEGIN
     PERFORM idgen_catalog.lock_briefly(seq);
     value := idgen_catalog.last_serial(options, f, period);
     IF value % 1000000000 = 999999999 THEN
-      PERFORM idgen_catalog.next_count(format('sequence %s', seq), 999999999);
+      PERFORM idgen_catalog.refuse_full_period(format('sequence %s', seq), 999999999);
     ELSIF value = period * 1000000000 AND period <> 0 AND may_set THEN
       PERFORM setval(seq, value);
     ELSIF value = period * 1000000000 AND period <> 0 THEN

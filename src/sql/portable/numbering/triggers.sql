@@ -1,185 +1,63 @@
--- Numbering a row, in four steps, which pass their results on in settings that a rollback undoes:
---
---   present  in the condition of a BEFORE trigger, notes the row's values;
---   offer    is that trigger. It runs as idgen's owner, holds the series and picks the number;
---   fill     writes it into the row, as the writer, since a domain's check is somebody's code;
---   take     in the condition of an AFTER trigger, counts it if the row was stored.
---
--- Anyone can change a setting, so an offer is sealed with the series' secret.
+-- The triggers through which a row of a numbered table passes.
 
--- Statements in triggers have offers of their own.
-CREATE OR REPLACE FUNCTION idgen_catalog.setting_for(what text, stem text, depth integer) RETURNS text
-  LANGUAGE sql IMMUTABLE
-  RETURN 'idgen_portable.' || what || depth::text || '_' || to_hex(hashtextextended(stem COLLATE "C", 0));
+CREATE OR REPLACE FUNCTION idgen_catalog.numbering_functions() RETURNS oid[]
+  LANGUAGE sql STABLE
+  RETURN ARRAY['idgen_catalog.propose()'::regprocedure, 'idgen_catalog.fill_in()'::regprocedure,
+               'idgen_catalog.end_statement()'::regprocedure, 'idgen_catalog.guard_table()'::regprocedure]::oid[];
 
-CREATE OR REPLACE FUNCTION idgen_catalog.noted(setting text) RETURNS jsonb
-  LANGUAGE sql RETURN nullif(current_setting(setting, true), '')::jsonb;
+-- The further arguments with which make_plain_note can number an insert, if the server's own functions
+-- can print the format: the series as its triggers' arguments begin, how many those triggers are, whether
+-- rows are dated, the zone, to_char's template for the period, start_at, that for the number, the count's width.
+CREATE OR REPLACE FUNCTION idgen_catalog.plain_arguments(setup idgen_catalog.setup, f idgen_catalog.format) RETURNS text
+  LANGUAGE sql STABLE SET bytea_output = hex
+  RETURN (
+    SELECT format(', %L, %L, %L, %L, %L, %L, %L, %L, %L',
+                  convert_to(setup.series, getdatabaseencoding()) || decode('00', 'hex'), 9 + 2 * setup.sealed::integer,
+                  CASE WHEN setup.dated_by IS NULL THEN '' ELSE 'dated' END, zone, idgen_catalog.period_template(f.period),
+                  setup.start_at, template, f.counter_width, 'plain')
+      FROM (SELECT string_agg(CASE WHEN hit[1] IS NULL THEN '"' || regexp_replace(hit[2], E'["\\\\]', E'\\\\\\&') || '"'
+                                   ELSE coalesce(('{YYYY,YY,IYYY,IY,Q,MM,MON,FMRM,IW,DD,HH24}'::text[])[hit[1]::integer] || '""', '"%s"')
+                                   END, '' ORDER BY place)
+              FROM regexp_matches(f.pieces[1] COLLATE "C", '%([0-9]+)[$]s|(%%|.)', 'g') WITH ORDINALITY pieces (hit, place)) made (template),
+           LATERAL (SELECT CASE WHEN idgen_catalog.is_on_calendar(setup.tbl, setup.dated_by) THEN 'UTC' ELSE setup.zone END) given (zone)
+     WHERE f.fields <@ ((idgen_catalog.field_names())[:11] || '{count}') AND f.period <> 'fiscal' AND f.day_starts = 0
+       AND zone COLLATE "C" ~ '^(UTC|[A-Za-z_]+/[A-Za-z_/-]+)$' AND (idgen_catalog.table_named(setup.tbl)).relkind = 'r'
+       AND (idgen_catalog.type_of(setup.tbl, setup.col) IN ('text', 'varchar') OR setup.format = '{0}'));
 
-CREATE OR REPLACE FUNCTION idgen_catalog.present(
-    number text, type regtype, parts text, at idgen_catalog.moment, is_due boolean,
-    old_number text DEFAULT NULL, old_parts text DEFAULT NULL) RETURNS boolean
-  LANGUAGE sql
-  RETURN set_config('idgen_portable.row', jsonb_build_object(
-    'number', nullif(number, ''), 'is_integer', idgen_catalog.is_integer(type), 'is_padded', type = 'bpchar'::regtype,
-    'parts', parts, 'at', at, 'is_due', is_due, 'old_number', nullif(old_number, ''), 'old_parts', old_parts
-  )::text, true) IS NOT NULL;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.seal(offer jsonb) RETURNS text
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
-BEGIN
-  RETURN (SELECT encode(sha256(sha256(uuid_send(secret) || textsend(pg_current_xact_id()::text)
-                                      || convert_to((offer - 'seal')::text, getdatabaseencoding()))), 'hex')
-            FROM idgen_catalog.gapless_series WHERE series = offer ->> 'series');
-END $$;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.refuse_change(number text) RETURNS void
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RAISE integrity_constraint_violation USING
-    MESSAGE = format('cannot change number "%s"', idgen_catalog.quotable(number)),
-    HINT = 'To correct it, call idgen_stop_numbering first.';
-END $$;
-
--- Anyone can make such a trigger by hand, so it draws by the right of the table's owner.
-CREATE OR REPLACE FUNCTION idgen_catalog.require_usable(tbl regclass, trigger name) RETURNS void
-  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  are_working boolean;
-  owner regrole;
-BEGIN
-  SELECT count(*) FILTER (WHERE t.tgenabled IN ('O', 'A')) = 5
-         AND count(*) FILTER (WHERE t.tgenabled IN ('R', 'A')) IN (0, 5),
-         (SELECT relowner FROM pg_class
-           WHERE oid = CASE own.tgparentid WHEN 0 THEN tbl ELSE pg_partition_root(tbl) END)
-    INTO are_working, owner
-    FROM pg_trigger own JOIN pg_trigger t USING (tgrelid, tgargs)
-   WHERE tgrelid = tbl AND own.tgname = trigger GROUP BY own.tgparentid;
-  IF are_working IS NOT TRUE THEN
-    RAISE object_not_in_prerequisite_state USING
-      MESSAGE = format('a trigger that numbers table %s is missing or switched off', tbl),
-      HINT = 'Switch all five on, or call idgen_stop_numbering and then idgen_number_rows.';
-  ELSIF NOT idgen_catalog.may_draw_gapless(owner) THEN
-    RAISE insufficient_privilege USING MESSAGE = format('permission denied to number table %s', tbl),
-      DETAIL = format('The table''s owner, %s, may not execute idgen_gapless.', owner),
-      HINT = 'Grant it EXECUTE on that function.';
-  END IF;
-END $$;
-
--- The number for a row that has none, or else the place of the one that it brings.
-CREATE OR REPLACE FUNCTION idgen_catalog.make_offer(shown jsonb, stem text, format text, zone text) RETURNS jsonb
+-- The first column in each condition is the numbered one. That for proposing names no other, so it
+-- stays to refuse rows when another is dropped.
+CREATE OR REPLACE FUNCTION idgen_catalog.row_triggers(setup idgen_catalog.setup, columns name[])
+  RETURNS TABLE (suffix text, events text, condition text, function text, arguments text)
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  f constant idgen_catalog.format := idgen_catalog.read_format(format);
-  series constant text := stem || (shown ->> 'parts');
-  node constant integer := idgen_catalog.drawing_node('idgen_gapless()');
-  is_integer constant boolean := shown -> 'is_integer';
-  number text := shown ->> 'number';
-  value bigint;
-  day timestamp;
-  printed text;
-  offer jsonb;
+  new_row constant text := format(
+    'ROW(%s, ARRAY[%s]::text[], ARRAY[%s]::text[], %s, (%s) IS TRUE)::idgen_catalog.row_facts',
+    idgen_catalog.number_sql(setup.tbl, setup.col, 'new'),
+    array_to_string(idgen_catalog.texts_sql(setup.tbl, setup.per, 'new'), ', '),
+    array_to_string(idgen_catalog.texts_sql(setup.tbl, setup.printed, 'new'), ', '),
+    idgen_catalog.date_sql(setup.dated_by, 'new'), coalesce(setup.condition, 'true'));
+  old_row constant text := idgen_catalog.on_old_row(new_row);
+  f constant idgen_catalog.format := idgen_catalog.read_row_format(setup.format);
+  rules constant text := quote_literal(ROW(
+    f, setup.format, setup.zone, idgen_catalog.type_of(setup.tbl, setup.col),
+    setup.dated_by IS NOT NULL, idgen_catalog.is_on_calendar(setup.tbl, setup.dated_by), setup.start_at, setup.sealed,
+    setup.in_order)::text);
+  always constant text := format('new.%I IS NULL OR true', setup.col);
+  judge constant text := format('idgen_catalog.judge(new.tableoid, %L, %s, ', setup.series, new_row);
 BEGIN
-  IF number IS NOT NULL THEN
-    value := idgen_catalog.read_number(f, number, node, is_integer);
-    -- Held from now, nobody else is offered it.
-    PERFORM idgen_catalog.hold_count(series, value / 1000000000, NULL) WHERE value IS NOT NULL;
-  ELSE
-    PERFORM idgen_catalog.require_given('the date of a row that is to be numbered', shown -> 'at' <> 'null');
-    day := idgen_catalog.date_for(f, zone, jsonb_populate_record(NULL::idgen_catalog.moment, shown -> 'at'));
-    value := idgen_catalog.period_of(f, day) * 1000000000 + idgen_catalog.next_count(
-      idgen_catalog.series_title(series), idgen_catalog.hold_count(series, idgen_catalog.period_of(f, day), NULL));
-    printed := idgen_catalog.print_number(f, day, node, value % 1000000000);
-    -- A column can drop leading zeros and trailing spaces, and two numbers could then be alike.
-    number := CASE WHEN is_integer THEN ltrim(printed, '0')
-                   WHEN (shown -> 'is_padded')::boolean THEN rtrim(printed) ELSE printed END;
-    IF number <> printed AND idgen_catalog.read_number(f, number, node, is_integer) IS DISTINCT FROM value THEN
-      RAISE datatype_mismatch USING MESSAGE = format('the column cannot keep number "%s" as it is', printed),
-        HINT = 'Use a column of type text.';
-    END IF;
-  END IF;
-  offer := jsonb_build_object('number', number, 'series', series, 'value', value,
-                              'is_drawn', printed IS NOT NULL, 'statement', idgen_catalog.statement_tag());
-  RETURN offer || jsonb_build_object('seal', idgen_catalog.seal(offer));
-END $$;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.offer() RETURNS trigger
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  setting constant text := idgen_catalog.setting_for('offer', TG_ARGV[0], pg_trigger_depth() - 1);
-  offer jsonb := idgen_catalog.noted(setting);
-  shown jsonb := idgen_catalog.noted('idgen_portable.row');
-  old_number constant text := shown ->> 'old_number';
-  filling text;
-BEGIN
-  -- ON CONFLICT DO UPDATE SET no = EXCLUDED.no passes on the offer to a row that was not stored.
-  IF TG_OP = 'UPDATE' AND offer @> jsonb_build_object(
-       'number', shown -> 'number', 'is_drawn', true, 'statement', idgen_catalog.statement_tag()) THEN
-    shown := shown || jsonb_build_object('number', old_number, 'is_due', true);
-    filling := old_number;
-  END IF;
-  offer := NULL;
-  IF old_number <> coalesce(shown ->> 'number', '') THEN
-    PERFORM idgen_catalog.refuse_change(old_number);
-  ELSIF (CASE WHEN old_number IS NOT NULL THEN shown -> 'parts' <> shown -> 'old_parts'
-              ELSE shown -> 'number' <> 'null' OR shown -> 'is_due' = 'true' END) THEN
-    PERFORM idgen_catalog.require_usable(TG_RELID, TG_NAME);
-    offer := idgen_catalog.make_offer(shown, TG_ARGV[0], TG_ARGV[1], TG_ARGV[2]);
-    filling := coalesce(filling, CASE WHEN (offer -> 'is_drawn')::boolean THEN offer ->> 'number' END);
-  END IF;
-  PERFORM set_config(setting, coalesce(offer::text, ''), true), set_config(
-    idgen_catalog.setting_for('fill', TG_ARGV[0], pg_trigger_depth() - 1), coalesce(filling, ''), true);
-  RETURN NEW;
-END $$;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.needs_filling(number text, stem text) RETURNS boolean
-  LANGUAGE sql
-  RETURN current_setting(idgen_catalog.setting_for('fill', stem, pg_trigger_depth()), true) <> '';
-
-CREATE OR REPLACE FUNCTION idgen_catalog.fill() RETURNS trigger
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  col constant name := (SELECT attname FROM pg_trigger JOIN pg_attribute ON attrelid = tgrelid
-                         WHERE (tgrelid, tgname) = (TG_RELID, TG_NAME)
-                           AND attnum = split_part(split_part(tgqual::text, ':varattno ', 2), ' ', 1)::smallint);
-BEGIN
-  RETURN jsonb_populate_record(NEW, jsonb_build_object(
-    col, current_setting(idgen_catalog.setting_for('fill', TG_ARGV[0], pg_trigger_depth() - 1))));
-END $$;
-
--- Always false, so that no trigger is queued.
-CREATE OR REPLACE FUNCTION idgen_catalog.take(
-    tbl oid, stem text, number text, parts text, old_number text DEFAULT NULL, old_parts text DEFAULT NULL)
-  RETURNS boolean
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  setting constant text := idgen_catalog.setting_for('offer', stem, pg_trigger_depth());
-  offer jsonb;
-  value bigint;
-BEGIN
-  -- For a row that moves to another partition, the root's condition is evaluated too, on a copy.
-  IF tbl = 0 THEN
-    RETURN false;
-  ELSIF old_number <> '' AND old_number COLLATE "C" IS DISTINCT FROM number THEN
-    PERFORM idgen_catalog.refuse_change(old_number);
-  ELSIF coalesce(number, '') = '' OR old_number <> '' AND parts COLLATE "C" = old_parts THEN
-    RETURN false;
-  END IF;
-
-  offer := idgen_catalog.noted(setting);
-  value := offer ->> 'value';
-  PERFORM set_config(setting, '', true);
-  IF (offer @> jsonb_build_object('number', number, 'series', stem || parts,
-                                  'statement', idgen_catalog.statement_tag())
-      AND CASE WHEN value IS NULL THEN true
-               WHEN (offer ->> 'seal' = idgen_catalog.seal(offer)) IS NOT TRUE THEN false
-               WHEN NOT (offer -> 'is_drawn')::boolean THEN true
-               ELSE idgen_catalog.hold_count(stem || parts, value / 1000000000, NULL) = value % 1000000000 - 1 END
-     ) IS NOT TRUE THEN
-    RAISE triggered_data_change_violation USING
-      MESSAGE = format('number "%s" was no longer the next when its row was stored', idgen_catalog.quotable(number)),
-      DETAIL = 'A later trigger has drawn from its series, or changed the row.',
-      HINT = 'Give that trigger a name that sorts before "~idgen".';
-  END IF;
-  PERFORM idgen_catalog.hold_count(stem || parts, value / 1000000000, value % 1000000000) WHERE value IS NOT NULL;
-  RETURN false;
+  RETURN QUERY VALUES
+    ('before_due', 'BEFORE INSERT OR UPDATE', format(
+       $w$set_config('idgen_portable.new', ARRAY[%s::text, current_setting('search_path'), idgen_catalog.statement_mark()]::text,
+                     true) IS NULL$w$, idgen_catalog.before_generating(setup.tbl, new_row)), 'fill_in', NULL),
+    ('before_due_update', 'BEFORE UPDATE',
+     format($w$set_config('idgen_portable.old', %s::text, true) IS NULL$w$, old_row), 'fill_in', NULL),
+    ('before_insert', 'BEFORE INSERT', always, 'propose', concat(rules, idgen_catalog.plain_arguments(setup, f))),
+    ('before_update', 'BEFORE UPDATE', always, 'propose', rules),
+    ('before_write', 'BEFORE INSERT OR UPDATE',
+     format($w$(%s) AND current_setting('idgen_portable.fill', true) <> ''$w$, always), 'fill_in', NULL),
+    ('after_insert', 'AFTER INSERT', format('%sNULL, %L)', judge, setup.in_order), 'end_statement', NULL),
+    ('after_update', 'AFTER UPDATE', format('%s%s, %L)', judge, old_row, setup.in_order), 'end_statement', NULL),
+    ('after_delete', 'AFTER DELETE',
+     format('idgen_catalog.judge_deletion(old.tableoid, %L, %s, %L)', setup.series, old_row, setup.sealed), 'end_statement', NULL),
+    ('after_statement', format('AFTER INSERT OR UPDATE OF %I', setup.col), NULL, 'end_statement', NULL);
 END $$;

@@ -35,7 +35,7 @@ BEGIN
     PERFORM idgen_catalog.revoke_all(object, new.privileges);
     IF new.kind = 'FUNCTION' THEN
       EXECUTE format('GRANT EXECUTE ON %s TO PUBLIC', object);
-    ELSIF new.name IN ('member', 'numbering_trigger') THEN
+    ELSIF new.name = 'member' THEN
       EXECUTE format('GRANT SELECT ON %s TO PUBLIC', object);
     ELSIF new.is_internal THEN
       EXECUTE format('GRANT SELECT ON %s TO pg_database_owner WITH GRANT OPTION', object);

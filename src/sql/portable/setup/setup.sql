@@ -6,3 +6,9 @@ CREATE OR REPLACE FUNCTION idgen_catalog.portable_version() RETURNS text
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_edition() RETURNS text
   LANGUAGE sql STABLE PARALLEL SAFE RETURN 'portable';
+
+CREATE OR REPLACE FUNCTION idgen_catalog.pin() RETURNS void
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  PERFORM idgen_catalog.require_privileges();
+END $$;

@@ -66,7 +66,8 @@ class _Numbering(Operation):
 
     def __init__(self, model_name: str, name: str, format: str = "{0}", zone: str = "UTC",
                  per: Sequence[str] = (), dated_by: str | None = None,
-                 only_when: models.Q | str | None = None, series: str | None = None) -> None:
+                 only_when: models.Q | str | None = None, series: str | None = None,
+                 start_at: int = 1, sealed: bool = False, in_order: bool = False) -> None:
         if isinstance(per, str):
             raise TypeError(f"per must be a list of fields, such as [{per!r}]")
         self.model_name = model_name
@@ -77,6 +78,9 @@ class _Numbering(Operation):
         self.dated_by = dated_by
         self.only_when = only_when
         self.series = series
+        self.start_at = start_at
+        self.sealed = sealed
+        self.in_order = in_order
 
     def state_forwards(self, app_label: str, state: Any) -> None:
         pass
@@ -85,11 +89,12 @@ class _Numbering(Operation):
         model = state.apps.get_model(app_label, self.model_name)
         if self.allow_migrate_model(schema_editor.connection.alias, model):
             schema_editor.execute(
-                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s)",
+                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s, %s, %s, %s)",
                 [*self._target(model, schema_editor), self.format, self.zone,
                  [_column(model, name) for name in self.per],
                  self.dated_by and _column(model, self.dated_by),
-                 self._condition(model, schema_editor), self.series])
+                 self._condition(model, schema_editor), self.series,
+                 self.start_at, self.sealed, self.in_order])
 
     def stop(self, app_label: str, schema_editor: Any, state: Any) -> None:
         model = state.apps.get_model(app_label, self.model_name)

@@ -1,0 +1,24 @@
+-- What the server's catalogs say of types and defaults.
+
+-- A type, and each domain that it is built on.
+CREATE OR REPLACE FUNCTION idgen_catalog.type_chain(type oid) RETURNS SETOF oid
+  LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
+BEGIN ATOMIC
+  WITH RECURSIVE chain (oid) AS (
+    SELECT type UNION SELECT typbasetype FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
+  TABLE chain;
+END;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.default_of(tbl oid, col smallint) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE SET standard_conforming_strings = on
+  RETURN coalesce(
+    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (tbl, col)),
+    (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
+      WHERE (attrelid, attnum) = (tbl, col)));
+
+-- What follows the opening parenthesis, if the expression is a call of that function of idgen's.
+CREATE OR REPLACE FUNCTION idgen_catalog.arguments_in(expression text, function text) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN (SELECT substr(call, length(head) + 1)
+            FROM ltrim(expression, '(') call, format('%s.%s(', idgen_catalog.home(), function) head
+           WHERE starts_with(call, head));

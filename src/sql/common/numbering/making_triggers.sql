@@ -1,0 +1,118 @@
+-- Making and dropping the triggers of a set-up, with the caller's rights.
+
+-- Triggers fire by name, and the tilde puts these after those that may change or skip the row.
+CREATE OR REPLACE FUNCTION idgen_catalog.trigger_stem(tbl regclass, col name) RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  short text := col;
+  stem text;
+BEGIN
+  WHILE octet_length(short) > 32 LOOP
+    short := left(short, -1);
+  END LOOP;
+  FOR copies IN 1 .. 2147483647 LOOP
+    stem := concat_ws('_', '~idgen', short, nullif(copies, 1));
+    EXIT WHEN NOT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = tbl
+                             AND tgname IN (stem || '_before_insert', stem || '_before_update', stem || '_after_insert'));
+  END LOOP;
+  RETURN stem;
+END $$;
+
+-- Those for statements name the column too, so that all go when it is dropped.
+CREATE OR REPLACE FUNCTION idgen_catalog.create_triggers(setup idgen_catalog.setup, stem text) RETURNS void
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on
+  SET quote_all_identifiers = off SET client_min_messages = warning AS $$
+DECLARE
+  columns constant name[] := ARRAY(
+    SELECT col FROM unnest(setup.col || (setup.dated_by || setup.per) || setup.printed) WITH ORDINALITY listed (col, place)
+     WHERE col IS NOT NULL GROUP BY col ORDER BY min(place));
+  -- A row that moves to another partition is deleted and inserted.
+  sees_deletes constant boolean := setup.sealed OR (idgen_catalog.table_named(setup.tbl)).relkind = 'p';
+  template constant text := 'CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION idgen_catalog.%s(%s)';
+  series constant text := quote_literal(setup.series);
+  made integer := 0;
+  each record;
+BEGIN
+  FOR each IN SELECT * FROM idgen_catalog.row_triggers(setup, columns) WHERE suffix <> 'after_delete' OR sees_deletes LOOP
+    EXECUTE format(template, stem || '_' || each.suffix, each.events, setup.tbl,
+                   CASE each.condition WHEN 'true' THEN 'ROW' ELSE coalesce('ROW WHEN (' || each.condition || ')', 'STATEMENT') END, each.function,
+                   concat_ws(', ', series, each.arguments));
+    made := made + CASE WHEN each.condition IS NULL THEN 1 ELSE 10 END;
+  END LOOP;
+  FOR each IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl)
+               WHERE setup.sealed AND (tbl = setup.tbl OR is_partition) AND (idgen_catalog.table_named(tbl)).relkind <> 'f'
+  LOOP
+    EXECUTE format(replace(template, 'CREATE', 'CREATE OR REPLACE'), stem || '_truncate',
+                   format('BEFORE TRUNCATE OR DELETE OR UPDATE OF %I', setup.col), each.tbl, 'STATEMENT', 'guard_table', series);
+  END LOOP;
+  EXECUTE format(template, stem || '_setup',
+    'AFTER UPDATE OF ' || (SELECT string_agg(quote_ident(col), ', ') FROM unnest(columns) col), setup.tbl,
+    format('ROW WHEN (false%s)', ' AND (' || setup.condition || ')'), 'guard_table',
+    format('%s, %L, %L, %L, %L, %L, %L, %L, %L, %L', series, setup.format, setup.zone,
+           coalesce(array_position(columns, setup.dated_by), 0),
+           ARRAY(SELECT array_position(columns, col) FROM unnest(setup.per) col),
+           ARRAY(SELECT array_position(columns, col) FROM unnest(setup.printed) col),
+           setup.start_at, setup.sealed, setup.in_order, made + 10 + setup.sealed::integer));
+END $$;
+
+-- A table that inherits gets a set-up of its own, which shares the series.
+CREATE OR REPLACE FUNCTION idgen_catalog.create_for_family(setup idgen_catalog.setup) RETURNS void
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  member regclass;
+BEGIN
+  FOR member IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition LOOP
+    setup.tbl := member;
+    PERFORM idgen_catalog.create_triggers(setup, idgen_catalog.trigger_stem(member, setup.col));
+  END LOOP;
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.own_triggers(root regclass, stem text) RETURNS SETOF idgen_catalog.numbering_part
+  LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT part.* FROM idgen_catalog.family_of(root) member, LATERAL (
+    SELECT * FROM idgen_catalog.numbering_part
+     WHERE tbl = member.tbl AND series = stem AND (NOT is_inherited OR tbl = root) OFFSET 0) part;
+END;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.drop_triggers(root regclass, stem text) RETURNS void
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  EXECUTE (SELECT concat(string_agg(format('DROP TRIGGER %I ON %s', name, tbl::regclass), ';'))
+             FROM idgen_catalog.own_triggers(root, stem));
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.trigger_definitions(root regclass, stem text) RETURNS text[]
+  LANGUAGE sql STABLE
+  RETURN ARRAY(SELECT pg_get_triggerdef(oid) FROM idgen_catalog.own_triggers(root, stem) ORDER BY tbl, name);
+
+-- Replaces the triggers of version 1.1 under their own names, which a dump may go on to switch off.
+-- A set-up that had lost the trigger with its columns stays one that has lost a part.
+CREATE OR REPLACE FUNCTION idgen_catalog.convert_setup(
+    old_triggers oid[], col name, per name[], dated_by name, condition text) RETURNS void
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  old record;
+  setup idgen_catalog.setup;
+  member regclass;
+BEGIN
+  SELECT min(tgrelid)::regclass AS tbl, idgen_catalog.trigger_arguments((array_agg(tgargs))[1]) AS given,
+         mode() WITHIN GROUP (ORDER BY tgenabled::text) AS enabled,
+         min(substring(tgname FROM '^(~idgen.*)_(?:before|after)_[a-z]+$')) AS stem,
+         string_agg(format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass), ';') AS drops
+    INTO old FROM pg_trigger WHERE oid = ANY (old_triggers);
+  EXECUTE old.drops;
+  setup := ROW(old.tbl, col, old.given[2], old.given[3], coalesce(per, '{}'), dated_by, '{}'::name[],
+               nullif(condition, 'true'), old.given[1], 1::bigint, false, false);
+  FOR member IN SELECT tbl FROM idgen_catalog.family_of(old.tbl) WHERE NOT is_partition LOOP
+    setup.tbl := member;
+    -- A child may have been numbered by itself.
+    CONTINUE WHEN member <> old.tbl AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname LIKE '~idgen%');
+    PERFORM idgen_catalog.create_triggers(setup, coalesce(old.stem, idgen_catalog.trigger_stem(member, col)));
+  END LOOP;
+  EXECUTE (SELECT concat(string_agg(
+             CASE WHEN per IS NULL AND is_record THEN format('DROP TRIGGER %I ON %s', name, tbl::regclass)
+                  WHEN old.enabled <> 'O' THEN format('ALTER TABLE %s %s TRIGGER %I', tbl::regclass,
+               CASE old.enabled WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, name) END, ';'))
+             FROM idgen_catalog.own_triggers(old.tbl, setup.series));
+END $$;

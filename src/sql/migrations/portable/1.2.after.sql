@@ -1,0 +1,53 @@
+-- A set-up of version 1.1 has five triggers. That before an insert has the date and the condition:
+--   WHEN (present(number, its type, per, as_moment(date or now()), condition))
+DO $$
+DECLARE
+  old record;
+  parts text[];
+BEGIN
+  FOR old IN SELECT tbl, array_agg(t.oid) AS triggers, min(t.oid) FILTER (WHERE tgtype = 7) AS before_insert,
+                    min(idgen_catalog.first_column_in(t.oid)) AS col, min(per) FILTER (WHERE is_after_insert) AS per
+               FROM idgen_catalog.numbering_trigger n JOIN pg_trigger t ON (tgrelid, tgname) = (tbl, name)
+              WHERE NOT is_inherited GROUP BY tbl, series ORDER BY tbl, series
+  LOOP
+    IF NOT pg_has_role((idgen_catalog.table_named(old.tbl)).relowner, 'USAGE') THEN
+      RAISE insufficient_privilege USING MESSAGE = format(
+        'the update replaces the triggers of numbered table %s, so it needs the rights of role %s',
+        old.tbl, (idgen_catalog.table_named(old.tbl)).relowner::regrole);
+    END IF;
+    parts := regexp_match(idgen_catalog.when_of(old.before_insert),
+      '^(?:"[^"]*"|[^"])*?idgen_catalog[.]as_moment[(](now[(][)]|(?:"[^"]*"|[^")])*)[)],[[:space:]]+(.*)[)]$');
+    PERFORM idgen_catalog.convert_setup(
+      old.triggers, old.col, CASE WHEN parts IS NOT NULL AND old.per IS NOT NULL THEN ARRAY(
+        SELECT attname FROM unnest(old.per) WITH ORDINALITY listed (attnum, place)
+          JOIN pg_attribute USING (attnum) WHERE attrelid = old.tbl ORDER BY place) END,
+      (parse_ident(nullif(parts[1], 'now()')))[2], parts[2]);
+  END LOOP;
+END $$;
+
+-- idgen_number_rows has more arguments, and keeps its grants.
+DO $$
+DECLARE
+  old constant regprocedure :=
+    to_regprocedure('@extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text)');
+  new constant text :=
+    'FUNCTION @extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text, bigint, boolean, boolean)';
+BEGIN
+  IF old IS NOT NULL THEN
+    EXECUTE (SELECT concat('REVOKE ALL ON ', new, ' FROM PUBLIC;', string_agg(format(
+                      'GRANT EXECUTE ON %s TO %s %s;', new, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                      CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END), ''), 'DROP FUNCTION ', old)
+               FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner))) WHERE oid = old);
+  END IF;
+END $$;
+
+DROP VIEW idgen_catalog.numbering_trigger CASCADE;
+DO $$ BEGIN
+  EXECUTE 'DROP FUNCTION ' || (
+    SELECT string_agg(oid::regprocedure::text, ', ') FROM pg_proc WHERE pronamespace = 'idgen_catalog'::regnamespace AND (
+      proname = ANY ('{base_type, columns_in, fill, gapless_columns, hold_count, make_offer, needs_filling, next_count,
+                       noted, numbers_in, offer, present, raise_count, refuse_change, require_own_table, require_usable,
+                       seal, series_part, series_parts_sql, suitable_column, take}')
+      OR (proname, pronargs) IN (('choose_series', 4), ('create_triggers', 8), ('number_rows', 9),
+                                 ('read_number', 4), ('require_room', 4))));
+END $$;
