@@ -149,7 +149,8 @@ class Client:
             try:
                 keys += numbered.write_some(link, tenant, self._random)
                 link.execute(self._random.choice(["RELEASE step"] * 3 + ["ROLLBACK TO step"]))
-            except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected):
+            except (psycopg.errors.UniqueViolation, psycopg.errors.DeadlockDetected,
+                    psycopg.errors.SerializationFailure):
                 link.execute("ROLLBACK TO step")
         seen = numbered.numbers_of(link, tenant, keys)
         # Some are other writers', and are sure to last only if this commit waits for the standby.
