@@ -15,7 +15,7 @@ SETTINGS = {
     "fsync": "on", "shared_buffers": "2GB", "maintenance_work_mem": "1GB", "jit": "off",
     "max_wal_size": "32GB", "checkpoint_timeout": "1d", "autovacuum": "off",
     "max_parallel_workers_per_gather": 0, "max_parallel_maintenance_workers": 0,
-    "snowflake.node": 1,
+    "max_locks_per_transaction": 256, "snowflake.node": 1,
 }
 QUICK_SHRINKS_BY = 100
 

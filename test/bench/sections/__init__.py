@@ -7,7 +7,7 @@ from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
     bulk, classes, copying, counters, editions, growth, ids, invoices, leaves, node_client,
-    parallel, python_client, rows, statements, sustained, upkeep,
+    numbering, parallel, python_client, rows, statements, sustained, upkeep,
 )
 
 
@@ -25,6 +25,7 @@ SECTIONS = {
     "rows": Section("Single-row inserts", rows.measure),
     "counters": Section("One number for each request", counters.measure),
     "invoices": Section("Invoice numbers", invoices.measure),
+    "numbering": Section("Numbered rows at ten times the size", numbering.measure),
     "leaves": Section("Index size after concurrent writers", leaves.measure),
     "growth": Section("Index builds and class queries", growth.measure),
     "classes": Section("Lookups among many classes", classes.measure),

@@ -1,9 +1,14 @@
 """Gapless numbers in long transactions, and numbered rows beside a hand-written trigger."""
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
+from bench.pgbench import Clients
 from bench.results import Findings, ratio
 from bench.rig import Rig, bulk_select, numbers
+from bench.sections.editions import portable_rig
 
 NUMBERED, BY_HAND = "`idgen_number_rows`", "a trigger on a counter row"
 TABLES = {NUMBERED: "numbered", BY_HAND: "by_hand"}
@@ -21,16 +26,53 @@ SETUP = """
         RETURN NEW;
     END $$;
     CREATE TRIGGER number BEFORE INSERT ON by_hand FOR EACH ROW EXECUTE FUNCTION number()"""
-# The disk would hide the difference.
-SINGLE_ROWS = """DO $$ BEGIN FOR n IN 1..{count} LOOP
-    SET LOCAL synchronous_commit = off; INSERT INTO {table} VALUES (n); COMMIT;
-END LOOP; END $$"""
 
 
 def millis(rig: Rig, statement: str) -> float:
     rig.connection.execute("TRUNCATE numbered, by_hand")
     rig.connection.execute("VACUUM FULL tally")
     return 1000 * rig.seconds(statement)
+
+
+@contextmanager
+def on_one_core(rig: Rig) -> Iterator[None]:
+    """New clients and their connections. Waking another core takes longer than a row does."""
+    server = int(rig.connection.value("SELECT pg_read_file('postmaster.pid')").split()[0])
+    cores = os.sched_getaffinity(0)
+    for process in (0, server):
+        os.sched_setaffinity(process, {max(cores)})
+    try:
+        yield
+    finally:
+        for process in (0, server):
+            os.sched_setaffinity(process, cores)
+
+
+def measure_single_rows(rig: Rig, findings: Findings) -> None:
+    portable = portable_rig(rig)
+    portable.connection.execute(SETUP)
+    rig.connection.execute("TRUNCATE numbered, by_hand")
+    rig.connection.execute("VACUUM FULL tally")
+    places = {"native": (rig, "numbered"), "portable": (portable, "numbered"),
+              BY_HAND: (rig, "by_hand")}
+    for one in (rig, portable):
+        # The disk would hide the difference.
+        one.connection.execute(f'ALTER DATABASE "{one.database.name}" SET synchronous_commit = off')
+    with on_one_core(rig):
+        seconds = rig.compare("single rows", {
+            label: rig.timeboxed(
+                Clients(one.database, f"INSERT INTO {table} VALUES (1)", 1).seconds_each, 300, 50)
+            for label, (one, table) in places.items()}, rounds=21)
+    portable.connection.close()
+    for edition, bound in [("native", 1), ("portable", 0.4)]:
+        findings.target(f"{NUMBERED}, {edition}, a row in each transaction: speed over {BY_HAND}",
+                        ratio(seconds, BY_HAND, edition), "≥", bound)
+    findings.table(
+        "One row in each transaction, from one pgbench client. It shares a core with its "
+        "connection, and does not wait for the disk.",
+        ["Numbered by", "Rows a second", "Over the trigger"],
+        [[label if label == BY_HAND else f"{NUMBERED}, {label}", str(sample.per_second()),
+          str(ratio(seconds, BY_HAND, label))] for label, sample in seconds.items()])
 
 
 def measure(rig: Rig, findings: Findings) -> None:
@@ -45,17 +87,13 @@ def measure(rig: Rig, findings: Findings) -> None:
                     ratio(draws, longer, shorter), "≤", 12)
     rows = [[label, str(sample)] for label, sample in draws.items()]
 
-    # The hand-written trigger takes quadratic time, so it gets few rounds.
-    for what, statement, rounds, bound in [
-        (f"{many:,} rows in one INSERT", f"INSERT INTO {{table}} SELECT n FROM {numbers(many)}",
-         1, 10),
-        (f"{few:,} transactions of one row", SINGLE_ROWS, 15, 1),
-    ]:
-        times = rig.compare(what, {
-            label: partial(millis, rig, statement.format(table=table, count=few))
-            for label, table in TABLES.items()}, rounds, warm_ups=0)
-        rows += [[f"{what}, {label}", str(sample)] for label, sample in times.items()]
-        findings.target(f"{NUMBERED}, {what}: speed over {BY_HAND}",
-                        ratio(times, BY_HAND, NUMBERED), "≥", bound)
-    findings.table("The single rows commit without waiting for the disk.",
-                   ["Work", "Milliseconds"], rows)
+    # The hand-written trigger takes quadratic time, so it gets one round.
+    what = f"{many:,} rows in one INSERT"
+    times = rig.compare(what, {
+        label: partial(millis, rig, f"INSERT INTO {table} SELECT n FROM {numbers(many)}")
+        for label, table in TABLES.items()}, 1, warm_ups=0)
+    rows += [[f"{what}, {label}", str(sample)] for label, sample in times.items()]
+    findings.target(f"{NUMBERED}, {what}: speed over {BY_HAND}",
+                    ratio(times, BY_HAND, NUMBERED), "≥", 10)
+    findings.table("Long transactions, in the native edition.", ["Work", "Milliseconds"], rows)
+    measure_single_rows(rig, findings)
