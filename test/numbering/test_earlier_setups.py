@@ -33,7 +33,7 @@ def native_triggers():
     for table, column, format, date, per, condition in SETUPS:
         new, old = (", ".join(f"{row}.{quoted(name)}" for name in [column, *per])
                     for row in ("new", "old"))
-        shown = [f"new.{quoted(column)}", f"new.{quoted(date)}" if date else "NULL",
+        shown = [f"new.{quoted(column)}", f"new.{quoted(date)}" if date else "now()",
                  *(f"new.{quoted(name)}" for name in per)]
         is_due = re.sub(r'(state|"a\)b")', r"new.\1", condition or "true")
         before = f"idgen_has_number({', '.join(shown)}) OR ({is_due})"

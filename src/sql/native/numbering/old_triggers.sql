@@ -13,7 +13,7 @@ COMMENT ON FUNCTION @extschema@.idgen_take_number(oid, text, "any") IS
   'for restoring the numbered tables of version 1.1';
 
 -- Such a set-up has four triggers, and that before an insert has the columns:
---   WHEN (idgen_has_number(number, date or NULL, per...) OR condition)
+--   WHEN (idgen_has_number(number, date or now(), per...) OR condition)
 CREATE OR REPLACE FUNCTION idgen_catalog.convert_old_setups(of_table oid, least_triggers integer) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -29,9 +29,9 @@ BEGIN
               GROUP BY tgargs HAVING count(*) >= least_triggers
   LOOP
     parts := regexp_match(idgen_catalog.when_of(old.before_insert),
-                          '^[(](?:"[^"]*"|[^"(])*[(]((?:"[^"]*"|[^")])*)[)] OR[[:space:]]+(.*)[)]$');
+                          '^[(](?:"[^"]*"|[^"(])*[(]((?:"[^"]*"|now[(][)]|[^")])*)[)] OR[[:space:]]+(.*)[)]$');
     columns := ARRAY(SELECT (parse_ident(token))[2] FROM idgen_catalog.tokens_in(parts[1])
-                      WHERE token LIKE 'new.%' OR token = 'NULL' ORDER BY place);
+                      WHERE token LIKE 'new.%' OR token = 'now' ORDER BY place);
     PERFORM idgen_catalog.convert_setup(
       old.triggers, old.col, CASE WHEN parts IS NOT NULL THEN columns[3:] END, columns[2], parts[2]);
   END LOOP;
