@@ -70,7 +70,7 @@ BEGIN; ALTER TABLE t DROP a CASCADE; EXECUTE working; INSERT INTO t (k) VALUES (
 BEGIN; ALTER TABLE t DROP b CASCADE; EXECUTE working; UPDATE t SET k = 1; ROLLBACK;
 ALTER TABLE t DROP c CASCADE;
 INSERT INTO t (k) VALUES (1);
-SELECT idgen_number_rows('t', 'no', '{col:d}{0}', per => '{a}', sealed => true);
+SELECT idgen_number_rows('t', 'no', '{col:d}{00}', per => '{a}', sealed => true);
 INSERT INTO t (d) VALUES (7) RETURNING no;
 BEGIN; ALTER TABLE t DROP d CASCADE; DELETE FROM t; ROLLBACK;
 ALTER TABLE t DROP no CASCADE;

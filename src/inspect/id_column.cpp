@@ -72,7 +72,7 @@ bool is_readable(const IdColumn& column) {
 // A partition's numbering is left to its parent, and so is that of a table that inherits.
 constexpr const char* kNumberingQuery = R"(
   SELECT s.tbl, owner, s.tbl::regclass, col, atttypid, atttypmod, s.series, format, zone,
-         cardinality(per), idgen_catalog.setup_call(setup), per || printed
+         cardinality(per), idgen_catalog.setup_call(setup), per || printed, NOT printed <@ per
   FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup
   JOIN pg_attribute ON (attrelid, attname) = (setup.tbl, col)
   JOIN pg_class c ON c.oid = attrelid
@@ -83,16 +83,25 @@ constexpr const char* kNumberingQuery = R"(
   ORDER BY s.tbl, attnum)";
 
 IdColumn numbered_column_in(SpiRow row) {
-  enum : int { kSeries = kTypeModifier + 1, kFormat, kZone, kPerCount, kSetupCall, kCompanions };
+  enum : int {
+    kSeries = kTypeModifier + 1,
+    kFormat,
+    kZone,
+    kPerCount,
+    kSetupCall,
+    kCompanions,
+    kMayDiffer
+  };
   IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
                   .owner = DatumGetObjectId(row.datum(kOwner)),
                   .table_name = row.text(kTableName),
                   .name = row.text(kName),
                   .type_modifier = DatumGetInt32(row.datum(kTypeModifier))};
   column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
-  column.numbering = new (palloc(sizeof(Numbering))) Numbering{
-      row.text(kSeries), row.text(kFormat), row.text(kZone),
-      static_cast<std::size_t>(DatumGetInt32(row.datum(kPerCount))), row.text(kSetupCall)};
+  column.numbering = new (palloc(sizeof(Numbering)))
+      Numbering{row.text(kSeries),    row.text(kFormat),
+                row.text(kZone),      static_cast<std::size_t>(DatumGetInt32(row.datum(kPerCount))),
+                row.text(kSetupCall), DatumGetBool(row.datum(kMayDiffer))};
   ArrayIterator names =
       array_create_iterator(DatumGetArrayTypeP(row.datum(kCompanions)), 0, nullptr);
   Datum name = 0;
@@ -127,8 +136,7 @@ std::optional<int> IdColumn::longest_text() const {
 }
 
 std::int64_t IdColumn::largest_number() const {
-  if (type == INT2OID) return PG_INT16_MAX;
-  if (type == INT4OID) return PG_INT32_MAX;
+  if (is_integer_type(type)) return highest_integer(type);
   if (source.mask && source.mask->code_length > 0) return PG_INT64_MAX;
   std::optional<int> digits = longest_text();
   if (type == NUMERICOID && type_modifier >= VARHDRSZ) {

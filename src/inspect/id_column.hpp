@@ -18,6 +18,7 @@ struct Numbering {
   const char* zone;
   std::size_t per_count;
   const char* setup_call;  // SQL
+  bool may_differ;         // a printed column can change within a series
 
   bool has_series(std::string_view name) const;
 };

@@ -24,8 +24,7 @@ std::optional<Serial> read_exactly(const SerialFormat& format, const IdColumn& c
   return column.is_text() ? format.read(text, context) : format.read_unpadded(text, context);
 }
 
-// The series, and the number as people store it. Whether a row is due is its owner's code to say,
-// so all are taken to be.
+// The series, and the number as people store it.
 void read_numbered_rows(const NumberSource& source, int node, NumberVisitor visit) {
   const IdColumn& column = source.column;
   const std::size_t per_count = column.numbering->per_count;
@@ -44,7 +43,7 @@ void read_numbered_rows(const NumberSource& source, int node, NumberVisitor visi
     }
     const std::string_view text = short_text(column.type, value);
     const auto serial = format.read(text, std::span(printed).first(values.size() - per_count),
-                                    !column.is_text(), true, node);
+                                    !column.is_text(), column.numbering->may_differ, node);
     // No number can be drawn in a series with a longer name.
     if (serial && std::cmp_less_equal(series->len, kMaxSeriesName))
       visit(series->data, *serial, text);

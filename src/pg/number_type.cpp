@@ -16,6 +16,11 @@ bool is_string_type(Oid type) { return type == TEXTOID || type == VARCHAROID || 
 
 bool is_integer_type(Oid type) { return type == INT8OID || type == INT4OID || type == INT2OID; }
 
+std::int64_t highest_integer(Oid type) {
+  if (type == INT2OID) return PG_INT16_MAX;
+  return type == INT4OID ? PG_INT32_MAX : PG_INT64_MAX;
+}
+
 std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& buffer) {
   if (!value) return {};
   if (is_string_type(type)) {

@@ -8,6 +8,7 @@ namespace idgen {
 // All of these take the type under any domains.
 bool is_string_type(Oid type);
 bool is_integer_type(Oid type);
+std::int64_t highest_integer(Oid type);
 
 // Room for the digits of any integer.
 using DigitBuffer = std::array<char, 24>;

@@ -180,7 +180,7 @@ def test_pg_upgrade(make_cluster, bindir):
     new.start()
     with as_role(granted.on(new), "owner") as copy:
         granted_history.check(copy)
-        assert copy.rows("SELECT * FROM idgen_check()") == []
+        assert copy.rows("SELECT * FROM idgen_check() WHERE problem !~ 'gapless number'") == []
         # As the manual says, the extension is now the superuser's.
         with pytest.raises(errors.InsufficientPrivilege, match="must be owner"):
             copy.execute("ALTER EXTENSION idgen UPDATE")

@@ -43,7 +43,8 @@ def test_date_fields_agree_with_to_char(connection, zone):
     chance = random.Random(zone)
     connection.execute("SELECT setseed(0.5), set_config('TimeZone', %s, false)", [zone])
     connection.execute(TIMES)
-    connection.execute("SET TimeZone = 'Asia/Tokyo'")
+    # None of the times is midnight here.
+    connection.execute("SET TimeZone = '<+0917>-09:17'")
     for starts in ("00:00", "02:30", f"{chance.randrange(24):02}:{chance.randrange(60):02}"):
         fiscal = f"{chance.randint(1, 12):02}-{chance.randint(1, 28):02}"
         text = (" ".join(f"{{{field}}}" for field in FIELDS + FISCAL)

@@ -107,9 +107,10 @@ FUNCTIONS = """
     JOIN pg_extension e ON e.oid = d.refobjid AND e.extname = 'idgen'"""
 
 
-def test_every_function_has_a_comment(connection):
-    comments = dict(connection.rows(
-        f"SELECT p.oid::regprocedure::text, obj_description(p.oid, 'pg_proc') {FUNCTIONS}"))
+def test_every_function_for_users_has_a_comment(connection):
+    comments = dict(connection.rows(f"""
+        SELECT p.oid::regprocedure::text, obj_description(p.oid, 'pg_proc') {FUNCTIONS}
+        WHERE p.pronamespace = e.extnamespace"""))
     assert "idgen_next(text)" in comments
     assert [function for function, comment in comments.items() if not comment] == []
 

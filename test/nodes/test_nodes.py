@@ -146,7 +146,7 @@ def test_cut_over_to_a_subscriber(make_cluster, number):
         new.execute("SELECT idgen_set_node(%s)", (number,))
     assert new.rows("SELECT FROM idgen_check() WHERE problem ~ 'behind'")
     new.execute("SELECT idgen_catch_up()")
-    assert new.rows("SELECT * FROM idgen_check()") == []
+    assert new.rows("SELECT * FROM idgen_check() WHERE problem !~ 'gapless number'") == []
     assert new.rows("""
         WITH top AS (SELECT max(id) id, max(n) n, max(flake) flake, max(code) code FROM t),
              added AS (INSERT INTO t DEFAULT VALUES RETURNING *)

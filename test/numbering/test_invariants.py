@@ -31,9 +31,11 @@ class Row:
 def read_row(table, id, tenant, day, state, branch, text):
     """By a reading of the formats that owes nothing to idgen's."""
     is_due = state != "draft" or not table.has_condition
-    printed = "[xy]" if is_due else branch
-    prefix = re.escape(table.prefix("BRANCH", 0)).replace("BRANCH", printed).replace("0", r"(\d{4})")
+    prefix = re.escape(table.prefix("BRANCH", 0)).replace("BRANCH", "[xy]").replace("0", r"(\d{4})")
     match = re.fullmatch(rf"\s*{prefix}(\d+)", text or "", re.I)
+    # Beside another branch than the row has, only the count as it is printed makes a number.
+    if match and "col:" in table.format and not text.strip().lower().startswith(branch):
+        match = match if match[2] == f"{int(match[2]):02}" else None
     is_dated = table.format != "N{000}"
     return Row((tenant if table.per else None, day, branch if "col:" in table.format else None),
                is_due, text, (tenant if table.per else None, day.year if is_dated else 0),
@@ -95,8 +97,7 @@ def check_step(table, statement, before, after):
             first = before.counts.get(home, table.start_at - 1) + 1
             drawn = sorted(count for where, count in after.numbers()
                            if where == home and count > before.counts.get(home, 0))
-            if "col:" not in table.format:
-                assert drawn == list(range(first, last + 1)), "numbers were skipped"
+            assert drawn == list(range(first, last + 1)), "numbers were skipped"
 
 
 def outcome(connection, statement):

@@ -45,6 +45,10 @@ def roles(cluster):
     f"idgen_catalog.kept_length({ME}, 'public.inv.no/bob', 0)",
     f"idgen_catalog.take_over({ME}, 'public.inv.no/bob', 0, 1, 9, NULL)",
     f"idgen_catalog.move_count({ME}, 'public.inv.no/bob', 0, 9, NULL)",
+    f"idgen_catalog.skip_counts({ME}, 'public.inv.no/bob', 0, '{{[1,2]}}')",
+    f"idgen_catalog.drop_series({ME}, 'public.inv.no/bob')",
+    "idgen_catalog.drop_unused_series('public.inv.no/bob')",
+    "idgen_catalog.delete_series('public.inv.no/bob')",
     f"idgen_catalog.swap_stopped({ME}, 'inv', 2::smallint, 'other')",
     "idgen_catalog.held_count('public.inv.no/bob', 0)",
     "idgen_catalog.put_count('public.inv.no/bob', 0, 9, NULL, 1, 0)",
@@ -54,6 +58,27 @@ def test_a_tenant_neither_sees_nor_moves_another_series(roles, call):
     with pytest.raises(errors.InsufficientPrivilege):
         ann.execute(f"SELECT * FROM {call}")
     assert bob.value("INSERT INTO inv DEFAULT VALUES RETURNING no") == "4"
+
+
+def test_a_tables_reader_sees_no_series_whose_name_only_begins_like_its_own(roles):
+    boss, ann, _ = roles
+    boss.execute("""CREATE TABLE open (no text); GRANT SELECT ON open TO ann;
+                    SELECT idgen_number_rows('open', 'no', series => 's'), idgen_gapless('s/secret')""")
+    assert ann.rows("SELECT * FROM idgen_audit('open', 'no')") == []
+    with pytest.raises(errors.InsufficientPrivilege):
+        ann.execute(f"SELECT * FROM idgen_catalog.counts_of({ME}, 's', 1)")
+
+
+@pytest.mark.parametrize("branch", [999999, -1])
+def test_a_number_that_does_not_fit_is_not_shown(roles, branch):
+    boss, ann, _ = roles
+    boss.execute("""
+        ALTER TABLE inv ADD branch int, ADD ticket int;
+        SELECT idgen_number_rows('inv', 'ticket', '{col:branch}{0000}', per => '{tenant}'),
+               idgen_set_number('inv', 'ticket', 7776, '{bob}')""")
+    with pytest.raises((errors.NumericValueOutOfRange, errors.DatatypeMismatch)) as refusal:
+        ann.execute(f"INSERT INTO inv (tenant, branch) VALUES ('bob', {branch})")
+    assert "7777" not in str(refusal.value)
 
 
 def test_a_row_that_row_security_refuses_uses_no_number(roles):

@@ -82,7 +82,7 @@ def test_only_the_owner_reaches_the_state(database):
         SELECT DISTINCT relname FROM pg_class, aclexplode(relacl)
         WHERE relnamespace = 'idgen_catalog'::regnamespace
           AND grantee NOT IN (relowner, 'pg_database_owner'::regrole) ORDER BY 1""") == [
-        ("member",), ("numbering_trigger",)]
+        ("member",), ("numbering_part",), ("numbering_state",), ("stopped_numbering",)]
     assert who_may(database, "CREATE TABLE idgen_catalog.extra ()") == {"owner"}
 
 
@@ -91,13 +91,14 @@ def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
     assert set(connection.column("""
         SELECT proname FROM pg_proc WHERE prosecdef AND pronamespace = 'idgen_catalog'::regnamespace
         """)) == {"prepare_transaction", "next_ordinal", "reading_node", "drawing_node",
-                  "begin_period",
-                  "offer", "take", "counts_of", "raise_count", "draw_snowflake"}
+                  "begin_period", "draw_snowflake", "propose", "judge", "still_stands", "counts_of",
+                  "kept_length", "take_over", "skip_counts", "move_count", "drop_series",
+                  "swap_stopped"}
 
 
 @pytest.mark.parametrize("call", [
-    "raise_count(idgen_catalog.me(), 's', 9)", "counts_of(idgen_catalog.me(), 's', 0)",
-    "raise_count((SELECT idgen_catalog.me() WHERE false), 's', 9)", "hold_count('s', 0, 9)",
+    "move_count(idgen_catalog.me(), 's', 0, 9, NULL)", "counts_of(idgen_catalog.me(), 's', 0)",
+    "move_count((SELECT idgen_catalog.me() WHERE false), 's', 0, 9, NULL)", "hold('s', 0, 9, 1)",
     "secret_of('k')", "take_session()", "reset_privileges()", "remove()",
     "begin_period(idgen_catalog.me(), 'counter', idgen_catalog.read_format('{YY}{0}'), 2020)"])
 def test_internal_functions_give_an_ordinary_role_nothing(database, call):
@@ -108,8 +109,8 @@ def test_internal_functions_give_an_ordinary_role_nothing(database, call):
 
 def test_nobody_passes_for_another_caller(database):
     with database.connect(user="ordinary") as ordinary, pytest.raises(errors.CheckViolation):
-        ordinary.execute("SELECT idgen_catalog.raise_count("
-                         "idgen_catalog.statement_tag() || 'owner', 's', 9)")
+        ordinary.execute("SELECT idgen_catalog.move_count("
+                         "idgen_catalog.statement_tag() || 'owner', 's', 0, 9, NULL)")
 
 
 @pytest.mark.parametrize("format, period", [
@@ -120,7 +121,7 @@ def test_usage_begins_no_period_that_a_draw_could_not(database, format, period):
                                    f"idgen_catalog.me(), 'counter', {format}, {period})")
 
 
-def test_a_writer_needs_only_the_table_and_cannot_forge_an_offer(cluster):
+def test_a_writer_needs_only_the_table_and_cannot_forge_a_claim(cluster):
     database = installed_database(cluster)
     with database.connect(user="owner") as owner, database.connect(user="ordinary") as writer:
         owner.execute("""
@@ -132,10 +133,20 @@ def test_a_writer_needs_only_the_table_and_cannot_forge_an_offer(cluster):
         assert writer.value("INSERT INTO bill VALUES (1) RETURNING no") == "1"
         with pytest.raises(errors.TriggeredDataChangeViolation):
             writer.execute("""
-                INSERT INTO bill VALUES (1, '5') ON CONFLICT DO NOTHING;
-                SELECT set_config(name, (idgen_catalog.noted(name) || '{"value": 99}')::text, true)
-                FROM idgen_catalog.setting_for('offer', 'bill', 0) name;
-                SELECT idgen_catalog.take(1, 'bill', '5', '')""")
+                CREATE FUNCTION pg_temp.forge() RETURNS trigger LANGUAGE plpgsql AS $$
+                DECLARE
+                  name text := idgen_catalog.setting_for('note', 'bill', 0);
+                  note record := current_setting(name)::idgen_catalog.row_note;
+                  claim idgen_catalog.claim := note.claim;
+                BEGIN
+                  claim.count := 99;
+                  note.claim := claim;
+                  PERFORM set_config(name, note::text, true);
+                  RETURN NEW;
+                END $$;
+                CREATE TRIGGER "~late" BEFORE INSERT ON bill
+                  FOR EACH ROW EXECUTE FUNCTION pg_temp.forge();
+                INSERT INTO bill VALUES (2)""")
         assert writer.value("INSERT INTO bill VALUES (2) RETURNING no") == "2"
         assert writer.rows("SELECT * FROM idgen_holes('bill', 'no')") == []
 
@@ -157,7 +168,8 @@ def test_traps_in_the_target_schema_and_on_the_path_are_never_run(cluster):
         for _ in ("install", "update"):
             owner.execute(portable_sql("--schema", "ids"))
         owner.execute(f"{FURNISHINGS}; {NUMBERED}; INSERT INTO ids.bill VALUES (1, 'a');"
-                      "UPDATE ids.bill SET tenant = 'b'; SELECT ids.idgen_holes('ids.bill', 'no')")
+                      "UPDATE ids.bill SET tenant = 'b', no = NULL;"
+                      "SELECT ids.idgen_audit('ids.bill', 'no')")
         for statement in [call for _, call in CALLS.values()] + [f"TABLE ids.{v}" for v in VIEWS]:
             assert permitted(owner, statement)
 
@@ -167,7 +179,7 @@ def test_all_code_is_bound_beforehand_or_fixes_its_search_path(connection):
         SELECT proname FROM pg_proc JOIN idgen_catalog.member USING (oid)
         WHERE prosqlbody IS NULL
           AND NOT coalesce(proconfig, '{}') @> '{"search_path=pg_catalog, pg_temp"}'
-        """) == ["next_ordinal"]
+        ORDER BY 1""") == ["next_ordinal", "statement_mark"]
 
 
 def test_a_restore_without_privileges_opens_nothing(cluster, database):

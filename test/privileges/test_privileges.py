@@ -31,8 +31,8 @@ TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless
 # caller or the place of the call, or tells nothing. The others act with the caller's rights.
 GUARDED = """
     sessions generators stamp pin reading_node read_number own_count gapless_support counts_of
-    kept_length take_over move_count swap_stopped go_on_from_later_rows show_new show_old propose
-    judge judge_deletion end_statement""".split()
+    kept_length take_over move_count skip_counts drop_series swap_stopped go_on_from_later_rows
+    show_new show_old propose judge judge_deletion end_statement""".split()
 
 
 @pytest.fixture(scope="module")

@@ -64,10 +64,11 @@ def test_an_updated_extension_reads_old_data(make_cluster, version):
     database = installed(make_cluster(fake_clock=True), version)
     # A row is loaded into the partition that held it, which refuses it if the hash has changed.
     # Today's library merges no rows into an earlier version's tables.
-    switch = "UPDATE pg_trigger SET tgenabled = %s WHERE tgname = 'merge'"
-    database.execute(switch, ["D"])
+    switch = """UPDATE pg_trigger SET tgenabled = '{0}' WHERE tgname = 'merge';
+                UPDATE pg_event_trigger SET evtenabled = '{0}'"""
+    database.execute(switch.format("D"))
     frozen.load_dump(database, version)
-    database.execute(switch, ["A"])
+    database.execute(switch.format("A"))
     database.execute(UPDATE)
     assert frozen.take_readings(database, version) == frozen.expected_readings(version).read_text()
 

@@ -65,6 +65,7 @@ def test_an_updated_database_equals_a_fresh_one_with_the_same_grants(install, ve
 @pytest.mark.parametrize("dumped", ["never", "before", "after"])
 def test_an_updated_database_reads_old_data(make_cluster, version, dumped):
     database = frozen.used_portable_database(make_cluster(fake_clock=True), version)
+    database.execute(f"ALTER TABLE invoice OWNER TO {OWNER}")
     if dumped == "before":
         database = restored(database)
     update(database)

@@ -97,6 +97,7 @@ class StoredRow {
     if (!serial) return false;
     const RowFacts& shown = note_.shown.get();
     if (row_.number != shown.number || row_.series != shown.series) refuse("altered");
+    if (change == Change::kNew && !column_.shows_its_columns(row_)) refuse("shown");
     if (change == Change::kNew && !column_.is_dated_in(row_, serial->period)) refuse("period");
     return take(*serial);
   }
@@ -123,6 +124,7 @@ class StoredRow {
     if (!is_same && !(drawn_ && moves)) column_.refuse("changed", old.number);
     if (!is_same || !serial) return Change::kNew;
     if (moves) refuse("moved");
+    if (row_.printed != old.printed && column_.read(row_) != serial) refuse("reread");
     return is_redated && column_.is_in_order() ? Change::kRedated : Change::kKept;
   }
 
@@ -140,9 +142,11 @@ class StoredRow {
     if (note_.held_count && note_.held_count != held.last()) refuse("altered");
     const std::int64_t count = serial.count;
     const bool is_next = count > held.last();
-    if (column_.is_in_order() && row_.date && count >= held.last()) {
-      if (is_next && column_.time_of(row_) < held.dated_at()) refuse("order");
-      held.set_dated_at(column_.time_of(row_));
+    if (column_.is_in_order() && row_.date) {
+      const TimestampTz at = column_.time_of(row_);
+      if (is_next && at < held.dated_at()) refuse("order");
+      // No row may have the count itself.
+      if (count >= held.last() || at > held.dated_at()) held.set_dated_at(at);
     }
     if (is_next) {
       held.raise_to(count, std::min(count, column_.start_at()));

@@ -66,8 +66,10 @@ class RowBeforeStoring {
     }
     if (!note_.drawn && (note_.step == RowNote::kInsert || row.number != note_.old.get().number)) {
       // Held from now, nobody else is given the number that this row brings.
-      const std::optional<Serial> own = column_.read(row);
-      if (own) note_.held_count = column_.hold({row.series, own->period}).last();
+      if (const std::optional<Serial> own = column_.read(row)) {
+        note_.held_count = column_.hold({row.series, own->period}).last();
+        column_.require_width(own->count);
+      }
     }
     note_.shown.set(row);
     return new_;
@@ -135,6 +137,7 @@ class RowBeforeStoring {
     const HeldCount count = column_.hold({row.series, period});
     const std::int64_t held = count.last();
     const Serial next{period, count.next(column_.start_at())};
+    column_.require_width(next.count);
     set_number(row, column_.print(row, next.count));
     note_.held_count = held;
     note_.drawn = next;

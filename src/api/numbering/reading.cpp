@@ -17,7 +17,7 @@ IDGEN_FUNCTION(idgen_reading_node) {
 }
 
 IDGEN_FUNCTION(idgen_read_number) {
-  enum : int { kFormat = 1, kNumber, kPrinted, kNode, kIsInteger, kIsDue };
+  enum : int { kFormat = 1, kNumber, kPrinted, kNode, kIsInteger, kMayDiffer };
   if (PG_ARGISNULL(kNumber)) PG_RETURN_NULL();
   const std::string_view text = text_argument(fcinfo, kFormat, "format");
   auto& format = call_site<std::optional<RowFormat>>(fcinfo);
@@ -38,7 +38,7 @@ IDGEN_FUNCTION(idgen_read_number) {
   require_range("node", node, 0, kNodeCount - 1);
   const std::optional<Serial> serial =
       format->read(view_of(PG_GETARG_DATUM(kNumber)), values, PG_GETARG_BOOL(kIsInteger),
-                   !PG_ARGISNULL(kIsDue) && PG_GETARG_BOOL(kIsDue), node);
+                   !PG_ARGISNULL(kMayDiffer) && PG_GETARG_BOOL(kMayDiffer), node);
   if (!serial) PG_RETURN_NULL();
   std::array parts{Int64GetDatum(serial->period), Int64GetDatum(serial->count)};
   PG_RETURN_ARRAYTYPE_P(construct_array(parts.data(), parts.size(), INT8OID, sizeof(std::int64_t),

@@ -48,6 +48,8 @@ NumberedColumn::NumberedColumn(Relation table, std::string_view stem, const Setu
   require_length("series name", stem.size(), kMaxSeriesName);
   stem_length_ = stem.copy(stem_.data(), stem_.size());
   format_ = RowFormat(format);
+  may_differ_ = std::ranges::any_of(
+      setup.printed, [&](std::size_t place) { return std::ranges::count(setup.per, place) == 0; });
   zone_ = read_zone(zone);
   gapless_function_ = gapless_function();
 }
@@ -105,9 +107,9 @@ RowFacts NumberedColumn::facts_of(FunctionRef<std::optional<Datum>(std::size_t p
   return row;
 }
 
-std::optional<Serial> NumberedColumn::read(const RowFacts& row) const {
+std::optional<Serial> NumberedColumn::read(const RowFacts& row, bool may_differ) const {
   if (row.is_blank()) return std::nullopt;
-  return format_.read(row.number, printed_in(row), is_integer_type(columns_[0].type), row.is_due,
+  return format_.read(row.number, printed_in(row), is_integer_type(columns_[0].type), may_differ,
                       node_state().own_or_original().number_or_zero());
 }
 
@@ -161,18 +163,20 @@ Datum NumberedColumn::print(const RowFacts& row, std::int64_t count) {
   format_.format().print(count, printed.data());
   const std::string_view text(printed.data(), format_.format().printed_length(count));
   printed[text.size()] = '\0';
+  const bool is_integer = is_integer_type(columns_[0].type);
+  if (is_integer) {
+    if (!std::ranges::all_of(text, ascii::is_digit)) refuse("unfit");
+    const auto integer = ascii::read_digits<std::int64_t>(text);
+    if (!integer || *integer > highest_integer(columns_[0].type)) refuse("overflow");
+  }
   const Datum value =
       OidInputFunctionCall(input_function_, printed.data(), input_parameter_, type_modifier_);
-  if (!is_integer_type(columns_[0].type) || (text[0] > '0' && text[0] <= '9')) return value;
+  if (!is_integer || text[0] != '0') return value;
 
   // A column can drop leading zeros, and two numbers could then be alike.
   RowFacts kept = row;
   kept.number = number_in(value);
-  if (!std::ranges::all_of(text, ascii::is_digit) || read(kept) != Serial{period_, count}) {
-    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-            errmsg("the column cannot keep number \"%s\" as it is", printed.data()),
-            errhint("Use a column of type text."));
-  }
+  if (read(kept) != Serial{period_, count}) refuse("unfit");
   return value;
 }
 

@@ -48,7 +48,10 @@ class NumberedColumn {
   std::string_view number_in(std::optional<Datum> value) const;
 
   // Empty for a label, or a number of another node.
-  std::optional<Serial> read(const RowFacts& row) const;
+  std::optional<Serial> read(const RowFacts& row) const { return read(row, may_differ_); }
+
+  // Whether a number has the values that the printed columns have now.
+  bool shows_its_columns(const RowFacts& row) const { return !may_differ_ || read(row, false); }
 
   // Whether the row has a number, or a label that it must keep.
   bool is_fixed(const RowFacts& row) const;
@@ -63,6 +66,10 @@ class NumberedColumn {
   // Raises an error unless the table's owner may draw.
   HeldCount hold(SeriesPeriod key);
 
+  void require_width(std::int64_t count) const {
+    if (unlikely(count > setup_.widest_count)) refuse("outgrown");
+  }
+
   // A value of the column's type, after period_of. Raises an error if the number does not fit.
   Datum print(const RowFacts& row, std::int64_t count);
 
@@ -72,6 +79,7 @@ class NumberedColumn {
 
  private:
   NumberedColumn(Relation table, std::string_view stem, const Setup& setup);
+  std::optional<Serial> read(const RowFacts& row, bool may_differ) const;
   PrintedValues printed_in(const RowFacts& row) const {
     return std::span(row.printed).first(setup_.printed.count);
   }
@@ -83,6 +91,7 @@ class NumberedColumn {
   std::array<char, kMaxSeriesName> stem_{};
   std::size_t stem_length_ = 0;
   RowFormat format_;
+  bool may_differ_ = false;  // a printed column can change within a series
   const pg_tz* zone_ = nullptr;
 
   Oid input_function_ = InvalidOid;

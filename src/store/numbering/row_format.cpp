@@ -71,7 +71,8 @@ Datum read_by_sql(std::string_view format) {
 }
 
 std::optional<Serial> read_loosely(std::string_view format, std::string_view number,
-                                   PrintedValues values, bool is_integer, bool is_due, int node) {
+                                   PrintedValues values, bool is_integer, bool may_differ,
+                                   int node) {
   static constexpr std::array<Oid, 6> kTypes{TEXTOID, TEXTOID, TEXTARRAYOID,
                                              INT4OID, BOOLOID, BOOLOID};
   constinit static Statement read{
@@ -81,7 +82,7 @@ std::optional<Serial> read_loosely(std::string_view format, std::string_view num
   SPI_connect();
   const std::optional<SpiRow> row =
       read.run(std::array{read_by_sql(format), text_datum(number), array_of(values),
-                          Int32GetDatum(node), BoolGetDatum(is_integer), BoolGetDatum(is_due)});
+                          Int32GetDatum(node), BoolGetDatum(is_integer), BoolGetDatum(may_differ)});
   std::optional<Serial> serial;
   if (row && row->nullable(1))
     serial = {DatumGetInt64(row->datum(1)), DatumGetInt64(row->datum(2))};
@@ -117,7 +118,7 @@ bool RowFormat::fill_in(PrintedValues values) {
 }
 
 std::optional<Serial> RowFormat::read(std::string_view number, PrintedValues values,
-                                      bool is_integer, bool is_due, int node) const {
+                                      bool is_integer, bool may_differ, int node) const {
   if (number.size() > kLongestNumber || std::ranges::none_of(number, ascii::is_digit)) {
     return std::nullopt;
   }
@@ -132,7 +133,7 @@ std::optional<Serial> RowFormat::read(std::string_view number, PrintedValues val
     exact = read_exactly(*format);
   }
   if (exact && exact->count > 0) return *exact;
-  return read_loosely(text(), number, values, is_integer, is_due, node);
+  return read_loosely(text(), number, values, is_integer, may_differ, node);
 }
 
 }  // namespace idgen

@@ -24,10 +24,10 @@ class RowFormat {
   // Raises an error if one is NULL or they are too long. True if format() is a new one.
   bool fill_in(PrintedValues values);
 
-  // As people store numbers. Empty for a label. In a row that is due, any text can stand for a
+  // As people store numbers. Empty for a label. With `may_differ`, any text can stand for a
   // column, which may have changed since.
   std::optional<Serial> read(std::string_view number, PrintedValues values, bool is_integer,
-                             bool is_due, int node) const;
+                             bool may_differ, int node) const;
 
  private:
   struct Text {

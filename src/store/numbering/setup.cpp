@@ -29,6 +29,7 @@ enum Argument : int {
   kStartAt,
   kSealed,
   kInOrder,
+  kWidestCount,
   kTriggers,
   kArgumentCount
 };
@@ -121,6 +122,7 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
                .per = *per,
                .printed = *printed,
                .start_at = number(kStartAt),
+               .widest_count = number(kWidestCount),
                .is_sealed = record.tgargs[kSealed][0] == 't',
                .is_in_order = record.tgargs[kInOrder][0] == 't',
                .has_condition = record.tgqual != nullptr &&

@@ -28,6 +28,7 @@ struct Setup {
   Places per;
   Places printed;
   std::int64_t start_at = 1;
+  std::int64_t widest_count = 0;
   bool is_sealed = false;
   bool is_in_order = false;
   bool has_condition = false;

@@ -7,5 +7,4 @@ COMMENT ON FUNCTION @extschema@.idgen_gapless(text, text, text, @date_type@) IS
   'the next number of a series with no holes; holds the series until commit';
 COMMENT ON FUNCTION @extschema@.idgen_gapless_set(text, bigint, text, text, @date_type@) IS
   'moves a period''s count up to last, never back, and returns it';
-COMMENT ON FUNCTION @extschema@.idgen_gapless_drop(text) IS 'forgets a series; false if there is none';
 COMMENT ON VIEW @extschema@.idgen_gapless_series IS 'the last number of each series and period';

@@ -19,7 +19,7 @@ DECLARE
     SELECT string_agg(format(
              'SELECT series, number, serial[1] AS period, serial[2] AS count, is_due, at, %s AS due_in FROM %s r',
              CASE WHEN source.dated_by IS NULL OR only_holes THEN 'NULL::bigint' ELSE format(
-               'CASE WHEN is_due AND at IS NOT NULL THEN coalesce(idgen_catalog.period_at('
+               'CASE WHEN (is_due OR serial IS NOT NULL) AND at IS NOT NULL THEN coalesce(idgen_catalog.period_at('
                'idgen_catalog.read_row_format(%L), %L, at, %L), -1) END',
                source.format, source.zone, idgen_catalog.is_on_calendar(source.tbl, source.dated_by)) END,
              idgen_catalog.rows_sql(source, NOT only_holes, NOT only_holes, only_series)), ' UNION ALL ')

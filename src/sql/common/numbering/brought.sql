@@ -17,9 +17,10 @@ BEGIN
     SELECT * FROM (
       SELECT number, is_own AND serial[2] BETWEEN $1 AND $2 AS is_brought,
              CASE WHEN serial IN (lag(serial) OVER w, lead(serial) OVER w) THEN 'duplicate'
-                  WHEN at < lag(at) OVER w OR at > lead(at) OVER w THEN 'order' END AS problem
+                  WHEN at < lag(at) OVER dated OR at > lead(at) OVER dated THEN 'order' END AS problem
         FROM (%s) numbers WHERE serial[2] BETWEEN $1 AND $2 OR $3 AND serial IS NOT NULL
-      WINDOW w AS (PARTITION BY series, serial[1] ORDER BY serial[2])) judged
+      WINDOW w AS (PARTITION BY series, serial[1] ORDER BY serial[2]),
+             dated AS (PARTITION BY series, serial[1], at IS NULL ORDER BY serial[2])) judged
      WHERE is_brought AND problem IS NOT NULL ORDER BY problem, number LIMIT 1$q$, (
     SELECT string_agg(idgen_catalog.rows_sql(
              source, false, is_in_order, only_series,

@@ -10,20 +10,20 @@ BEGIN
 END $$;
 
 -- Counts tell of all rows, so they are for a role that owns each table of the series or sees it whole.
-CREATE OR REPLACE FUNCTION idgen_catalog.require_reader(role oid, stem text) RETURNS void
+CREATE OR REPLACE FUNCTION idgen_catalog.require_reader(role oid, stem text, per_count integer) RETURNS void
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   hidden regclass;
   has_sources boolean;
 BEGIN
-  SELECT count(*) > 0, min(tbl::oid) FILTER (WHERE (pg_has_role(role, relowner, 'USAGE') OR (
+  SELECT bool_or(cardinality(per) = per_count), min(tbl::oid) FILTER (WHERE (pg_has_role(role, relowner, 'USAGE') OR (
            SELECT bool_and(has_column_privilege(role, tbl, name, 'SELECT')) FROM unnest(col || per) name)
            AND (NOT relrowsecurity OR (SELECT rolbypassrls FROM pg_roles WHERE oid = role))) IS NOT TRUE)
     INTO has_sources, hidden FROM idgen_catalog.sources_of(stem) JOIN pg_class c ON c.oid = tbl;
   IF hidden IS NOT NULL THEN
     RAISE insufficient_privilege USING MESSAGE = format('permission denied to see all numbers of table %s', hidden),
       HINT = 'Use a role that may read their columns, and to which row security does not apply.';
-  ELSIF NOT has_sources THEN
+  ELSIF has_sources IS NOT TRUE THEN
     PERFORM idgen_catalog.require_drawer(role);
   END IF;
 END $$;
@@ -33,7 +33,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.counts_of(caller idgen_catalog.caller, 
   LANGUAGE sql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT idgen_catalog.pin();
-  SELECT idgen_catalog.require_reader(idgen_catalog.role_of(caller), stem);
+  SELECT idgen_catalog.require_reader(idgen_catalog.role_of(caller), stem, per_count);
   SELECT series, period, coalesce(idgen_catalog.own_count(series, period), last), skipped
     FROM idgen_catalog.gapless_count WHERE idgen_catalog.is_series_of(series, stem, per_count);
 END;
@@ -57,9 +57,23 @@ CREATE OR REPLACE FUNCTION idgen_catalog.take_over(
 BEGIN ATOMIC
   SELECT idgen_catalog.pin();
   SELECT idgen_catalog.require_drawer(idgen_catalog.role_of(caller));
-  SELECT idgen_catalog.put_count(series, period, highest, dated_at, 1, CASE last WHEN 0 THEN lowest - 1 ELSE 0 END)
-    FROM idgen_catalog.held_count(series, period) last
-   WHERE idgen_catalog.in_range('count', highest, 1, idgen_catalog.highest_count(period)) >= last;
+  SELECT idgen_catalog.in_range('count', highest, 1, idgen_catalog.highest_count(period)),
+         idgen_catalog.held_count(series, period);
+  SELECT idgen_catalog.put_count(series, period, greatest(highest, last), take_over.dated_at, 1,
+                                 CASE last WHEN 0 THEN lowest - 1 ELSE 0 END)
+    FROM idgen_catalog.gapless_count
+   WHERE (series, period) = (take_over.series, take_over.period) AND (highest > last OR take_over.dated_at > dated_at);
+END;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.skip_counts(
+    caller idgen_catalog.caller, series text, period bigint, counts int8multirange) RETURNS void
+  LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+  SELECT idgen_catalog.pin();
+  SELECT idgen_catalog.require_drawer(idgen_catalog.role_of(caller));
+  SELECT idgen_catalog.held_count(series, period);
+  UPDATE idgen_catalog.gapless_count SET skipped = skipped + counts * int8multirange(int8range(1, last + 1))
+   WHERE (series, period) = (skip_counts.series, skip_counts.period);
 END;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.require_way_back(role oid, wanted text) RETURNS void

@@ -48,11 +48,11 @@ BEGIN
   EXECUTE format(template, stem || '_setup',
     'AFTER UPDATE OF ' || (SELECT string_agg(quote_ident(col), ', ') FROM unnest(columns) col), setup.tbl,
     format('ROW WHEN (false%s)', ' AND (' || setup.condition || ')'), 'guard_table',
-    format('%s, %L, %L, %L, %L, %L, %L, %L, %L, %L', series, setup.format, setup.zone,
+    format('%s, %L, %L, %L, %L, %L, %L, %L, %L, %L, %L', series, setup.format, setup.zone,
            coalesce(array_position(columns, setup.dated_by), 0),
            ARRAY(SELECT array_position(columns, col) FROM unnest(setup.per) col),
            ARRAY(SELECT array_position(columns, col) FROM unnest(setup.printed) col),
-           setup.start_at, setup.sealed, setup.in_order, made + 10 + setup.sealed::integer));
+           setup.start_at, setup.sealed, setup.in_order, idgen_catalog.widest_count(setup), made + 10 + setup.sealed::integer));
 END $$;
 
 -- A table that inherits gets a set-up of its own, which shares the series.

@@ -71,10 +71,10 @@ BEGIN
   RETURN NULL;
 END $$;
 
--- NULL for a label. A column that the format prints may have changed since, so in a row that is due
--- any text can stand in its place.
+-- NULL for a label. If a column that the format prints may have changed since, any text can stand in
+-- its place, beside a count with just the digits that would be printed.
 CREATE OR REPLACE FUNCTION idgen_catalog.read_loosely(
-    f idgen_catalog.format, number text, printed text[], node integer, is_integer boolean, is_due boolean)
+    f idgen_catalog.format, number text, printed text[], node integer, is_integer boolean, may_differ boolean)
   RETURNS bigint[]
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -95,12 +95,13 @@ BEGIN
     first_read := coalesce(first_read, read);
   END LOOP;
 
-  IF first_read IS NULL AND is_due AND cardinality(printed) > 0 THEN
+  IF first_read IS NULL AND may_differ THEN
     pattern := regexp_replace(f.pattern, '[(]col:[1-8][)]', '(.*?)', 'g');
-    first_read := coalesce(
+    read := coalesce(
       idgen_catalog.match_number(
         f, replace(pattern, '([0-9]+)', '([0-9]{' || f.counter_width || '})'), loose, NULL, node),
       idgen_catalog.match_number(f, pattern, loose, NULL, node));
+    first_read := CASE WHEN read[3] = 1 THEN read END;
   END IF;
   RETURN first_read[:2];
 END $$;

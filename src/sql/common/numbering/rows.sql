@@ -9,8 +9,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.rows_sql(
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   number constant text := idgen_catalog.number_sql(setup.tbl, setup.col, 'new');
-  is_due constant text := CASE WHEN with_due OR setup.printed <> '{}'
-    THEN format('((%s) IS TRUE)', coalesce(setup.condition, 'true')) ELSE 'NULL::boolean' END;
+  is_due constant text :=
+    CASE WHEN with_due THEN format('((%s) IS TRUE)', coalesce(setup.condition, 'true')) ELSE 'NULL::boolean' END;
   series constant text := quote_literal(setup.series) || '::text' || coalesce((
     SELECT string_agg(format(' || idgen_catalog.series_suffix(%s)', value), '' ORDER BY place)
       FROM unnest(idgen_catalog.texts_sql(setup.tbl, setup.per, 'new')) WITH ORDINALITY per (value, place)), '');
@@ -25,13 +25,28 @@ BEGIN
   END IF;
   RETURN format(
     '(SELECT (%s) COLLATE "C" AS series, %s COLLATE "C" AS number, idgen_catalog.read_number('
-    'idgen_catalog.read_row_format(%L), %3$L, %2$s COLLATE "C", ARRAY[%4$s]::text[], %5$s, %6$L, %7$s) AS serial, '
+    'idgen_catalog.read_row_format(%L), %3$L, %2$s COLLATE "C", ARRAY[%4$s]::text[], %5$s, %6$L, %14$L) AS serial, '
     '%7$s AS is_due, %8$s AS at, %13$s AS is_own FROM %9$s %10$s new WHERE %11$s AND %12$s OFFSET 0)',
     series, number, setup.format, array_to_string(idgen_catalog.texts_sql(setup.tbl, setup.printed, 'new'), ', '),
     idgen_catalog.reading_node(), idgen_catalog.is_integer(idgen_catalog.type_of(setup.tbl, setup.col)), is_due,
     idgen_catalog.date_sql(CASE WHEN with_date THEN setup.dated_by END, 'new'),
     CASE WHEN (idgen_catalog.table_named(setup.tbl)).relkind <> 'p' THEN 'ONLY' END, setup.tbl, filter,
-    coalesce('(' || series || ') COLLATE "C" = ' || quote_literal(only_series), 'true'), is_own);
+    coalesce('(' || series || ') COLLATE "C" = ' || quote_literal(only_series), 'true'), is_own,
+    NOT setup.printed <@ setup.per);
+END $$;
+
+-- The same for a table and those that inherit from it.
+CREATE OR REPLACE FUNCTION idgen_catalog.family_rows_sql(setup idgen_catalog.setup) RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  member regclass;
+  tables text[];
+BEGIN
+  FOR member IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition LOOP
+    setup.tbl := member;
+    tables := tables || idgen_catalog.rows_sql(setup, false, setup.in_order, NULL);
+  END LOOP;
+  RETURN '(' || array_to_string(tables, ' UNION ALL ') || ')';
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.is_blank(number text) RETURNS boolean

@@ -34,7 +34,7 @@ BEGIN
   series := idgen_catalog.series_named(setup, per);
   period := idgen_catalog.period_of(f, CASE WHEN at IS NULL THEN idgen_catalog.today(f, setup.zone)
     ELSE idgen_catalog.date_for(f, setup.zone, ROW(extract(epoch FROM at) * 1000, true)) END);
-  IF idgen_catalog.move_count(idgen_catalog.me(), series, period, last, NULL) > last THEN
+  IF idgen_catalog.move_count(idgen_catalog.me(), series, period, last, NULL) > last OR setup.in_order THEN
     undo := idgen_catalog.lift_row_security(ARRAY(SELECT source.tbl FROM idgen_catalog.sources_of(setup.series) source));
     highest := idgen_catalog.highest_number(setup, series, period);
     EXECUTE undo;
@@ -65,18 +65,25 @@ CREATE OR REPLACE FUNCTION idgen_catalog.set_number_call(setup idgen_catalog.set
   RETURN format('SELECT %s.idgen_set_number(%L::regclass, %L, %s, %L%s);', idgen_catalog.home(), setup.tbl, setup.col,
                 last, idgen_catalog.values_in(series, setup.series), ', ' || quote_literal(at));
 
+CREATE OR REPLACE FUNCTION idgen_catalog.setups_using(wanted text) RETURNS SETOF idgen_catalog.setup
+  LANGUAGE sql STABLE
+BEGIN ATOMIC
+  SELECT setup.*
+    FROM (SELECT * FROM idgen_catalog.numbering_state
+           WHERE starts_with(wanted || '/', series || '/') AND NOT is_inherited OFFSET 0) s,
+         idgen_catalog.setup_of(s.tbl, s.series) setup
+   WHERE idgen_catalog.is_series_of(wanted, s.series, cardinality(per)) AND idgen_catalog.may_draw_gapless(owner)
+     AND NOT pg_is_other_temp_schema((idgen_catalog.table_named(s.tbl)).relnamespace) OFFSET 0;
+END;
+
 -- A series that idgen_gapless_set began with another length of period would refuse the column's rows.
 CREATE OR REPLACE FUNCTION idgen_catalog.require_fitting_period(wanted text, period bigint, last bigint) RETURNS void
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   setup idgen_catalog.setup;
 BEGIN
-  SELECT found.* INTO setup
-    FROM (SELECT * FROM idgen_catalog.numbering_state
-           WHERE starts_with(wanted || '/', series || '/') AND NOT is_inherited OFFSET 0) s,
-         idgen_catalog.setup_of(s.tbl, s.series) found
-   WHERE CASE WHEN idgen_catalog.is_series_of(wanted, s.series, cardinality(per)) AND idgen_catalog.may_draw_gapless(owner)
-     THEN idgen_catalog.length_of((idgen_catalog.read_row_format(format)).period) <> idgen_catalog.length_of(period) END;
+  SELECT * INTO setup FROM idgen_catalog.setups_using(wanted)
+   WHERE idgen_catalog.length_of((idgen_catalog.read_row_format(format)).period) <> idgen_catalog.length_of(period);
   IF FOUND THEN
     RAISE object_not_in_prerequisite_state USING
       MESSAGE = format('%s numbers table %s, whose format has another period', idgen_catalog.series_title(wanted), setup.tbl),

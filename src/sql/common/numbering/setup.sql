@@ -54,49 +54,14 @@ BEGIN
   RETURN setup;
 END $$;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.go_on_from_rows(setup idgen_catalog.setup) RETURNS void
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
-DECLARE
-  tables text[];
-  member regclass;
-  source idgen_catalog.setup := setup;
-  span record;
-  unmatched bigint := 0;
-  example text;
-BEGIN
-  FOR member IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition LOOP
-    source.tbl := member;
-    tables := tables || idgen_catalog.rows_sql(source, false, setup.in_order, NULL);
-  END LOOP;
-  FOR span IN EXECUTE format($q$
-    SELECT series, serial[1] AS period, min(serial[2]) AS lowest, max(serial[2]) AS highest, count(*) AS rows,
-           min(number) AS example, (max(ARRAY[serial[2], at]) FILTER (WHERE at IS NOT NULL))[2] AS at
-      FROM (%s) numbers WHERE NOT idgen_catalog.is_blank(number) GROUP BY 1, 2 ORDER BY 1, 2$q$,
-    array_to_string(tables, ' UNION ALL '))
-  LOOP
-    IF span.period IS NULL THEN
-      unmatched := unmatched + span.rows;
-      example := coalesce(example, span.example);
-    -- No number can be drawn in a series with a longer name.
-    ELSIF octet_length(span.series) <= 1024 THEN
-      PERFORM idgen_catalog.take_over(
-        idgen_catalog.me(), span.series, span.period, span.lowest, span.highest, to_timestamp(span.at));
-    END IF;
-  END LOOP;
-  IF unmatched > 0 THEN
-    RAISE WARNING '% in column %.% % not match format "%", such as "%"',
-      unmatched || CASE unmatched WHEN 1 THEN ' value' ELSE ' values' END, setup.tbl, quote_ident(setup.col),
-      CASE unmatched WHEN 1 THEN 'does' ELSE 'do' END, idgen_catalog.format_as_given(setup), idgen_catalog.quotable(example)
-      USING HINT = 'The series does not go on from such values. Correct the format, or call idgen_set_number.';
-  END IF;
-END $$;
-
 CREATE OR REPLACE FUNCTION idgen_catalog.number_rows(setup idgen_catalog.setup, callers_path text) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
   caller constant oid := idgen_catalog.role_of(idgen_catalog.me());
+  earlier idgen_catalog.setup;
   present text;
   before text[];
+  is_repeated boolean := false;
   undo text;
 BEGIN
   PERFORM idgen_catalog.require_owner(caller, setup.tbl), idgen_catalog.require_drawer(caller);
@@ -114,26 +79,34 @@ BEGIN
       setup.tbl, idgen_catalog.limited('only_when', setup.condition, 8192), callers_path);
   END IF;
 
+  undo := idgen_catalog.lift_row_security(ARRAY(SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition));
+  earlier := idgen_catalog.setup_for(setup.tbl, setup.col);
   SELECT s.series, CASE WHEN idgen_catalog.is_whole(s.tbl, s.series) THEN idgen_catalog.trigger_definitions(s.tbl, s.series) END
     INTO present, before FROM idgen_catalog.numbering_state s
-   WHERE s.tbl = setup.tbl AND s.series = (idgen_catalog.setup_for(setup.tbl, setup.col)).series AND NOT is_inherited;
-  PERFORM idgen_catalog.drop_triggers(setup.tbl, present) WHERE present IS NOT NULL;
-  PERFORM idgen_catalog.require_free_column(tbl, setup.col) FROM idgen_catalog.family_of(setup.tbl);
-  undo := idgen_catalog.lift_row_security(ARRAY(SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition));
-  setup := idgen_catalog.with_series(setup, present);
-  PERFORM idgen_catalog.create_for_family(setup);
-  IF before = idgen_catalog.trigger_definitions(setup.tbl, setup.series) THEN
-    RAISE SQLSTATE 'IDGEN';
-  END IF;
+   WHERE s.tbl = setup.tbl AND s.series = earlier.series AND NOT is_inherited;
+  BEGIN
+    PERFORM idgen_catalog.drop_triggers(setup.tbl, present) WHERE present IS NOT NULL;
+    PERFORM idgen_catalog.require_free_column(tbl, setup.col) FROM idgen_catalog.family_of(setup.tbl);
+    setup := idgen_catalog.with_series(setup, present);
+    PERFORM idgen_catalog.create_for_family(setup);
+    IF before = idgen_catalog.trigger_definitions(setup.tbl, setup.series) THEN
+      RAISE SQLSTATE 'IDGEN';
+    END IF;
+  EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
+    is_repeated := true;
+  END;
 
+  -- Also if it was set up so already, since rows can come without triggers.
   PERFORM idgen_catalog.go_on_from_rows(setup);
+  IF present = setup.series AND earlier.format IS NOT NULL
+     AND (earlier.format, earlier.per, earlier.printed) <> (setup.format, setup.per, setup.printed) THEN
+    PERFORM idgen_catalog.skip_lost_numbers(earlier, setup);
+  END IF;
   -- An older snapshot could hide rows whose numbers are taken.
-  IF current_setting('transaction_isolation') <> 'read committed' THEN
+  IF current_setting('transaction_isolation') <> 'read committed' AND NOT is_repeated THEN
     PERFORM idgen_catalog.go_on_from_later_rows(setup.tbl, setup.series);
   END IF;
   EXECUTE undo;
-EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
-  -- It was set up so already.
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_number_rows(
@@ -169,6 +142,10 @@ BEGIN
   stem := (idgen_catalog.setup_for(tbl, col)).series;
   IF stem IS NULL THEN
     RAISE undefined_object USING MESSAGE = format('column "%s" of table %s is not numbered', col, tbl);
+  ELSIF EXISTS (SELECT FROM idgen_catalog.numbering_state s
+                 WHERE s.tbl = stop_numbering.tbl AND series = stem AND is_inherited) THEN
+    RAISE wrong_object_type USING MESSAGE = format('partition %s is numbered with its parent', tbl),
+      HINT = 'Call idgen_stop_numbering for the table that was set up, or detach the partition.';
   END IF;
   PERFORM idgen_catalog.drop_triggers(tbl, stem), idgen_catalog.swap_stopped(idgen_catalog.me(), tbl, number, stem);
 END $$;

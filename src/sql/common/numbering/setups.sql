@@ -4,13 +4,13 @@
 --   AFTER UPDATE OF the numbered column and all others that the set-up uses
 --   WHEN (false AND the condition)
 --   (series, format, zone, the places among those columns of dated_by, per and the printed ones,
---    start_at, sealed, in_order, two digits for how many row and statement triggers there are)
+--    start_at, sealed, in_order, widest_count, two digits for how many row and statement triggers there are)
 --
 -- Anyone can make such triggers by hand, so they are trusted no further than their table's owner.
 
 CREATE OR REPLACE VIEW idgen_catalog.numbering_part AS
   SELECT tgrelid AS tbl, oid, tgname AS name, tgenabled AS enabled, tgparentid <> 0 AS is_inherited,
-         tgtype & 1 = 1 AS is_for_rows, tgtype = 17 AND tgnargs = 10 AS is_record, tgattr, tgargs,
+         tgtype & 1 = 1 AS is_for_rows, tgtype = 17 AND tgnargs = 11 AS is_record, tgattr, tgargs,
          tgnargs AS argument_count,
          convert_from(substr(tgargs, 1, position(decode('00', 'hex') IN tgargs) - 1), getdatabaseencoding())
            COLLATE "C" AS series

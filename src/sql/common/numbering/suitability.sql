@@ -70,6 +70,16 @@ BEGIN
   END IF;
 END $$;
 
+-- Where only digits part the count from a column that varies within the series, 1 and 11 would print as
+-- 11 and 1 do. Such a count must keep its width.
+CREATE OR REPLACE FUNCTION idgen_catalog.widest_count(setup idgen_catalog.setup) RETURNS bigint
+  LANGUAGE sql STABLE
+  RETURN (SELECT least(idgen_catalog.highest_count(0), CASE WHEN idgen_catalog.print_digits(
+                   f, '2000-01-01', 0, chr(1),
+                   ARRAY(SELECT CASE WHEN col = ANY (setup.per) THEN '' ELSE chr(2) END FROM unnest(setup.printed) col)
+                 ) COLLATE "C" ~ E'\\x01[0-9]*\\x02|\\x02[0-9]*\\x01' THEN 10.0 ^ f.counter_width - 1 END)::bigint
+            FROM idgen_catalog.read_row_format(setup.format) f);
+
 -- Puts the place of each {col:} in the format, and its name in `printed`.
 CREATE OR REPLACE FUNCTION idgen_catalog.with_printed_columns(setup idgen_catalog.setup) RETURNS idgen_catalog.setup
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -133,6 +143,10 @@ BEGIN
               WHERE attrelid = setup.tbl AND attgenerated <> '' AND token = quote_ident(setup.col)
                 AND attname = ANY (setup.per || setup.printed || setup.dated_by)) THEN
     RAISE invalid_parameter_value USING MESSAGE = 'a number cannot go by a column that is generated from it';
+  END IF;
+  IF idgen_catalog.widest_count(setup) < greatest(10, setup.start_at) THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the count would run into a column''s value, so numbers could repeat',
+      HINT = 'Put a letter or a sign between them, or pad the count to the width that it will need.';
   END IF;
   PERFORM idgen_catalog.require_room(setup, f);
 END $$;

@@ -6,8 +6,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.give_usual_rights(object idgen_catalog.
 DECLARE
   for_owner constant name[] := '{
     idgen_set_node, idgen_current_node, idgen_advance, idgen_lease, idgen_release, idgen_gapless,
-    idgen_gapless_set, idgen_snowflake_advance, idgen_create_key, idgen_drop_key, idgen_mask, idgen_unmask,
-    idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code}';
+    idgen_gapless_set, idgen_gapless_drop, idgen_snowflake_advance, idgen_create_key, idgen_drop_key, idgen_mask,
+    idgen_unmask, idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code}';
   is_for_monitors constant boolean := object.kind = 'VIEW' OR object.name = 'idgen_check';
   privilege constant text :=
     CASE object.kind WHEN 'VIEW' THEN 'SELECT ON ' ELSE 'EXECUTE ON FUNCTION ' END || object.identity;

@@ -17,7 +17,3 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
     zone text DEFAULT 'UTC',
     at timestamptz DEFAULT now()) RETURNS bigint
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;
-
-CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
-  SET search_path = pg_catalog, pg_temp;

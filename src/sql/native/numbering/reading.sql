@@ -1,6 +1,6 @@
 -- Calls read_loosely only for what the format does not print exactly so.
 CREATE OR REPLACE FUNCTION idgen_catalog.read_number(
-    f idgen_catalog.format, format text, number text, printed text[], node integer, is_integer boolean, is_due boolean)
+    f idgen_catalog.format, format text, number text, printed text[], node integer, is_integer boolean, may_differ boolean)
   RETURNS bigint[]
   AS 'MODULE_PATHNAME', 'idgen_read_number' LANGUAGE c STABLE;
 

@@ -7,7 +7,8 @@ BEGIN
   FOR new IN SELECT * FROM idgen_catalog.member m
               WHERE NOT EXISTS (SELECT FROM pg_init_privs WHERE (classoid, objoid) = (m.catalog, m.oid))
   LOOP
-    IF new.name IN ('announce', 'merge_gapless', 'merge_registration', 'check_setup', 'check_schema', 'held_count') THEN
+    IF new.name IN ('announce', 'merge_gapless', 'merge_registration', 'check_setup', 'check_schema', 'held_count',
+                    'delete_series') THEN
       EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', new.identity);
     ELSIF new.kind <> 'FUNCTION' AND new.is_internal THEN
       EXECUTE format('GRANT SELECT ON %s TO pg_database_owner WITH GRANT OPTION', new.identity);

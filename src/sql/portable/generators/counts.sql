@@ -49,8 +49,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.held_count(series text, period bigint) 
 CREATE OR REPLACE FUNCTION idgen_catalog.take_count(claim idgen_catalog.claim, at timestamptz) RETURNS boolean
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
 BEGIN
-  UPDATE idgen_catalog.gapless_count SET last = claim.count, turn = greatest(turn, claim.count / 64),
-         dated_at = coalesce(at, dated_at),
+  UPDATE idgen_catalog.gapless_count SET last = greatest(last, claim.count), turn = greatest(turn, claim.count / 64),
+         dated_at = CASE WHEN claim.count < last THEN greatest(at, dated_at) ELSE coalesce(at, dated_at) END,
          skipped = CASE last WHEN 0 THEN int8multirange(int8range(1, least(claim.start_at, claim.count))) ELSE skipped END
    WHERE (series, period, turn, last) = (claim.series, claim.period, claim.turn, claim.last)
      AND claim.seal = (SELECT idgen_catalog.seal_of(secret, claim.period, claim.count, claim.last, claim.start_at)

@@ -62,8 +62,8 @@ BEGIN
   RETURN idgen_catalog.raise_to(series, idgen_catalog.period_of(f, day), last);
 END $$;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
-  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION idgen_catalog.delete_series(series text) RETURNS boolean
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key constant text COLLATE "C" := idgen_catalog.limited('series name', series, 1024);
 BEGIN

@@ -58,6 +58,7 @@ BEGIN
   RETURN CASE WHEN NOT is_same THEN CASE WHEN NOT (is_drawn AND moves) THEN 'changed' END
               WHEN serial IS NULL THEN NULL
               WHEN moves THEN 'moved'
+              WHEN rules.may_differ AND idgen_catalog.serial_in(rules, new) IS DISTINCT FROM serial THEN 'reread'
               WHEN is_redated AND rules.in_order THEN 'redated' ELSE 'kept' END;
 END $$;
 
@@ -113,11 +114,15 @@ BEGIN
     problem := CASE WHEN rules.sealed THEN 'brought'
       WHEN (claim.number COLLATE "C", claim.series) IS DISTINCT FROM (new.number, idgen_catalog.series_of(stem, new.per))
         THEN 'altered'
+      WHEN change IS NULL AND rules.may_differ AND idgen_catalog.read_loosely(
+        rules.f, new.number, new.printed, idgen_catalog.reading_node(), idgen_catalog.is_integer(rules.type), false) IS NULL
+        THEN 'shown'
       WHEN change IS NULL AND NOT idgen_catalog.is_dated_in(rules, new.at, claim.period) THEN 'period' END;
   END IF;
   problem := coalesce(problem, CASE
     WHEN rules.in_order AND claim.count > claim.last AND to_timestamp(new.at) < claim.dated_at THEN 'order'
-    WHEN claim.count < claim.last THEN CASE WHEN NOT idgen_catalog.still_stands(claim) THEN 'altered' END
+    WHEN claim.count < claim.last AND (rules.in_order AND to_timestamp(new.at) > claim.dated_at) IS NOT TRUE
+      THEN CASE WHEN NOT idgen_catalog.still_stands(claim) THEN 'altered' END
     WHEN NOT idgen_catalog.take_count(claim, CASE WHEN rules.in_order THEN to_timestamp(new.at) END) THEN 'altered' END);
   IF problem IS NOT NULL THEN
     PERFORM idgen_catalog.refuse_row(problem, of_table, new.number);

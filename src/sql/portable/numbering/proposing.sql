@@ -28,7 +28,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.serial_in(rules idgen_catalog.row_rules
   RETURNS bigint[]
   LANGUAGE sql STABLE
   RETURN CASE WHEN NOT idgen_catalog.is_blank(facts.number) THEN idgen_catalog.read_loosely(
-    rules.f, facts.number, facts.printed, idgen_catalog.reading_node(), idgen_catalog.is_integer(rules.type), facts.is_due) END;
+    rules.f, facts.number, facts.printed, idgen_catalog.reading_node(), idgen_catalog.is_integer(rules.type), rules.may_differ) END;
 
 -- Whether the row has a number, or a label that it must keep.
 CREATE OR REPLACE FUNCTION idgen_catalog.is_fixed(rules idgen_catalog.row_rules, facts idgen_catalog.row_facts)
@@ -42,8 +42,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.day_of(rules idgen_catalog.row_rules, a
   LANGUAGE sql RETURN idgen_catalog.date_for(rules.f, rules.zone, ROW(floor(at * 1000), rules.is_on_calendar));
 
 CREATE OR REPLACE FUNCTION idgen_catalog.printed_for(
-    rules idgen_catalog.row_rules, facts idgen_catalog.row_facts, day timestamp, node integer, claim idgen_catalog.claim)
-  RETURNS text
+    tbl oid, rules idgen_catalog.row_rules, facts idgen_catalog.row_facts, day timestamp, node integer,
+    claim idgen_catalog.claim) RETURNS text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   printed text;
@@ -55,15 +55,17 @@ BEGIN
       WHERE n = cardinality(facts.printed);
   END LOOP;
   printed := idgen_catalog.print_digits(rules.f, day, node, idgen_catalog.digits_of(rules.f, claim.count), facts.printed);
-  IF rules.type IN ('text', 'varchar') THEN
-    RETURN printed;
+  IF NOT idgen_catalog.is_integer(rules.type) THEN
+    RETURN CASE rules.type WHEN 'bpchar'::regtype THEN rtrim(printed) ELSE printed END;
   END IF;
   -- A column can drop leading zeros, and two numbers could then be alike.
-  facts.number := CASE rules.type WHEN 'bpchar'::regtype THEN rtrim(printed) ELSE ltrim(printed, '0') END;
-  IF rules.type <> 'bpchar'::regtype AND facts.number <> printed AND (printed COLLATE "C" !~ '^[0-9]+$'
-       OR idgen_catalog.serial_in(rules, facts) IS DISTINCT FROM ARRAY[claim.period, claim.count]) THEN
-    RAISE datatype_mismatch USING MESSAGE = format('the column cannot keep number "%s" as it is', printed),
-      HINT = 'Use a column of type text.';
+  facts.number := ltrim(printed, '0');
+  IF printed COLLATE "C" !~ '^[0-9]+$' THEN
+    PERFORM idgen_catalog.refuse_row('unfit', tbl, NULL);
+  ELSIF printed::numeric >= 2.0 ^ (CASE rules.type WHEN 'int2'::regtype THEN 15 WHEN 'int4'::regtype THEN 31 ELSE 63 END) THEN
+    PERFORM idgen_catalog.refuse_row('overflow', tbl, NULL);
+  ELSIF facts.number <> printed AND idgen_catalog.serial_in(rules, facts) IS DISTINCT FROM ARRAY[claim.period, claim.count] THEN
+    PERFORM idgen_catalog.refuse_row('unfit', tbl, NULL);
   END IF;
   RETURN facts.number;
 END $$;
@@ -96,7 +98,10 @@ BEGIN
   END IF;
   node := idgen_catalog.drawing_node('idgen_gapless()');
   claim := idgen_catalog.hold(idgen_catalog.series_of(stem, facts.per), serial[1], serial[2], rules.start_at);
-  claim.number := CASE WHEN draws THEN idgen_catalog.printed_for(rules, facts, day, node, claim) ELSE facts.number END;
+  IF claim.count > rules.widest_count THEN
+    PERFORM idgen_catalog.refuse_row('outgrown', tbl, NULL);
+  END IF;
+  claim.number := CASE WHEN draws THEN idgen_catalog.printed_for(tbl, rules, facts, day, node, claim) ELSE facts.number END;
   RETURN claim;
 END $$;
 

@@ -1,7 +1,7 @@
 CREATE OR REPLACE FUNCTION idgen_catalog.read_number(
-    f idgen_catalog.format, format text, number text, printed text[], node integer, is_integer boolean, is_due boolean)
+    f idgen_catalog.format, format text, number text, printed text[], node integer, is_integer boolean, may_differ boolean)
   RETURNS bigint[]
-  LANGUAGE sql STABLE RETURN idgen_catalog.read_loosely(f, number, printed, node, is_integer, is_due);
+  LANGUAGE sql STABLE RETURN idgen_catalog.read_loosely(f, number, printed, node, is_integer, may_differ);
 
 CREATE OR REPLACE FUNCTION idgen_catalog.go_on_from_later_rows(tbl regclass, stem text) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -41,7 +41,7 @@ DECLARE
   rules constant text := quote_literal(ROW(
     f, setup.format, setup.zone, idgen_catalog.type_of(setup.tbl, setup.col),
     setup.dated_by IS NOT NULL, idgen_catalog.is_on_calendar(setup.tbl, setup.dated_by), setup.start_at, setup.sealed,
-    setup.in_order)::text);
+    setup.in_order, NOT setup.printed <@ setup.per, idgen_catalog.widest_count(setup))::text);
   always constant text := format('new.%I IS NULL OR true', setup.col);
   judge constant text := format('idgen_catalog.judge(new.tableoid, %L, %s, ', setup.series, new_row);
 BEGIN

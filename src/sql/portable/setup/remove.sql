@@ -12,7 +12,8 @@ DECLARE
       FROM pg_depend JOIN idgen_catalog.member m ON (m.catalog, m.oid) = (refclassid, refobjid)
      WHERE deptype = 'n'
        AND coalesce((SELECT ev_class FROM pg_rewrite WHERE classid = tableoid AND oid = objid),
-                    (SELECT conrelid FROM pg_constraint WHERE classid = tableoid AND oid = objid), objid)
+                    (SELECT conrelid FROM pg_constraint WHERE classid = tableoid AND oid = objid),
+                    (SELECT tgrelid FROM pg_trigger WHERE classid = tableoid AND oid = objid), objid)
            NOT IN (SELECT oid FROM idgen_catalog.member));
 BEGIN
   IF dependents IS NOT NULL THEN
