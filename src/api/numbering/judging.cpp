@@ -15,11 +15,12 @@ extern "C" {
 namespace idgen {
 namespace {
 
-// The arguments are the table and the stem, and for each row its columns and whether it is due.
+// The arguments are the table and the stem, and for each row its columns and the set-up's
+// condition, if any.
 constexpr int kFirstRow = 2;
 
 int row_width(const NumberedColumn& column) {
-  return static_cast<int>(column.columns().size()) + 1;
+  return static_cast<int>(column.columns().size()) + (column.has_condition() ? 1 : 0);
 }
 
 // Only a trigger's condition reads a system column from the inner or the outer slot. So no direct
@@ -69,7 +70,8 @@ std::optional<RowFacts> row_argument(FunctionCallInfo fcinfo, const NumberedColu
     const NullableDatum given = fcinfo->args[first + static_cast<int>(place)];
     return given.isnull ? std::nullopt : std::optional(given.value);
   };
-  return column.facts_of(value_at, DatumGetBool(value_at(column.columns().size()).value_or(0)));
+  return column.facts_of(value_at, !column.has_condition() ||
+                                       DatumGetBool(value_at(column.columns().size()).value_or(0)));
 }
 
 class StoredRow {

@@ -127,15 +127,25 @@ ItemPointerData& place_of(std::string_view series, std::optional<Period> period)
   return places[(2 * (hash + period.value_or(0)) + (period ? 1 : 0)) % places.size()];
 }
 
+// A search through the index walks all of a row's old versions, but only that prunes them.
+bool wants_pruning(Relation table, Buffer buffer) {
+  Page page = BufferGetPage(buffer);
+  const auto room =
+      std::max<Size>(RelationGetTargetPageFreeSpace(table, HEAP_DEFAULT_FILLFACTOR), BLCKSZ / 10);
+  return TransactionIdIsValid(reinterpret_cast<PageHeader>(page)->pd_prune_xid) &&
+         PageGetFreeSpace(page) < room;
+}
+
 HeapTuple row_at(Relation table, Snapshot snapshot, ItemPointerData place) {
   if (!ItemPointerIsValid(&place) ||
       ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(table)) {
     return nullptr;
   }
   TupleTableSlot* slot = table_slot_create(table, nullptr);
-  HeapTuple row = table_tuple_fetch_row_version(table, &place, snapshot, slot)
-                      ? ExecCopySlotHeapTuple(slot)
-                      : nullptr;
+  const bool is_there =
+      table_tuple_fetch_row_version(table, &place, snapshot, slot) &&
+      !wants_pruning(table, reinterpret_cast<BufferHeapTupleTableSlot*>(slot)->buffer);
+  HeapTuple row = is_there ? ExecCopySlotHeapTuple(slot) : nullptr;
   ExecDropSingleTupleTableSlot(slot);
   return row;
 }
@@ -264,11 +274,10 @@ void store_count(Oid table_oid, SeriesPeriod key, StoredCount count) {
     std::array<int, 2> columns{kLast, kDatedAt};
     std::array values{Int64GetDatum(count.last), TimestampTzGetDatum(count.dated_at)};
     std::array<bool, values.size()> nulls{};
-    CatalogTupleUpdate(table, &row->t_self,
-                       heap_modify_tuple_by_cols(row, RelationGetDescr(table), columns.size(),
-                                                 columns.data(), values.data(), nulls.data()));
-    // The next search goes through the index, which prunes the row's old versions.
-    ItemPointerSetInvalid(&place_of(key.series, key.period));
+    HeapTuple changed = heap_modify_tuple_by_cols(row, RelationGetDescr(table), columns.size(),
+                                                  columns.data(), values.data(), nulls.data());
+    CatalogTupleUpdate(table, &row->t_self, changed);
+    place_of(key.series, key.period) = changed->t_self;
     CommandCounterIncrement();
   }
   PopActiveSnapshot();

@@ -36,7 +36,8 @@ DECLARE
   generated constant text := (
     SELECT string_agg(format(', new.%I', col), '' ORDER BY place) FROM unnest(columns) WITH ORDINALITY listed (col, place)
       JOIN pg_attribute ON (attrelid, attname) = (setup.tbl, col) WHERE attgenerated <> '');
-  new_row constant text := (SELECT string_agg(format('new.%I, ', col), '') FROM unnest(columns) col) || is_due;
+  new_row constant text := concat_ws(', ', (SELECT string_agg(format('new.%I', col), ', ') FROM unnest(columns) col),
+                                     CASE WHEN setup.condition IS NOT NULL THEN is_due END);
   old_row constant text := idgen_catalog.on_old_row(new_row);
   always constant text := format('new.%I IS NULL OR true', setup.col);
   judge constant text := format('idgen_catalog.judge(new.tableoid, %L, %s', setup.series, new_row);
