@@ -5,7 +5,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.type_chain(type oid) RETURNS SETOF oid
   LANGUAGE sql STABLE PARALLEL SAFE ROWS 2
 BEGIN ATOMIC
   WITH RECURSIVE chain (oid) AS (
-    SELECT type UNION SELECT typbasetype FROM chain JOIN pg_type USING (oid) WHERE typtype = 'd')
+    SELECT type UNION SELECT typbasetype FROM chain, LATERAL (
+      SELECT typbasetype FROM pg_type t WHERE t.oid = chain.oid AND typtype = 'd' OFFSET 0) domain)
   TABLE chain;
 END;
 

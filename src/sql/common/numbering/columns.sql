@@ -29,8 +29,8 @@ END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.type_of(tbl regclass, col name) RETURNS regtype
   LANGUAGE sql STABLE
-  RETURN (SELECT t.oid FROM pg_attribute, idgen_catalog.type_chain(atttypid) chain (oid) JOIN pg_type t USING (oid)
-           WHERE (attrelid, attname) = (tbl, col) AND typtype <> 'd');
+  RETURN (SELECT chain FROM pg_attribute, idgen_catalog.type_chain(atttypid) chain
+           WHERE (attrelid, attname) = (tbl, col) AND (SELECT typtype <> 'd' FROM pg_type WHERE oid = chain));
 
 CREATE OR REPLACE FUNCTION idgen_catalog.is_integer(type regtype) RETURNS boolean
   LANGUAGE sql IMMUTABLE RETURN type IN ('smallint', 'integer', 'bigint', 'numeric');

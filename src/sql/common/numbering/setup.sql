@@ -1,7 +1,10 @@
 -- idgen_number_rows and idgen_stop_numbering. They act with the caller's rights.
 
+-- No index finds a trigger by its arguments, so the test for each must be cheap.
 CREATE OR REPLACE FUNCTION idgen_catalog.numbers_a_column(stem text) RETURNS boolean
-  LANGUAGE sql STABLE RETURN EXISTS (SELECT FROM idgen_catalog.numbering_part WHERE series = stem AND is_for_rows);
+  LANGUAGE sql STABLE
+  RETURN EXISTS (SELECT FROM idgen_catalog.numbering_part WHERE is_for_rows AND argument_count = 1
+                    AND tgargs = (SELECT convert_to(stem, getdatabaseencoding()) || decode('00', 'hex')));
 
 -- A column with numbers goes on with the series that it had, or that last had its name, if it can. An
 -- empty one belongs to a new table, which starts at 1.

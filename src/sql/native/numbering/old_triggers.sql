@@ -40,7 +40,7 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.convert_restored_setups() RETURNS event_trigger
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  PERFORM idgen_catalog.convert_old_setups(tgrelid, 4) FROM pg_event_trigger_ddl_commands()
-     JOIN pg_trigger t ON (t.tableoid, t.oid) = (classid, objid) JOIN pg_proc p ON p.oid = tgfoid
-    WHERE proname = 'idgen_number_row';
+  PERFORM idgen_catalog.convert_old_setups(tgrelid, 4) FROM pg_event_trigger_ddl_commands(), LATERAL (
+    SELECT tgrelid FROM pg_trigger t WHERE (t.tableoid, t.oid) = (classid, objid)
+       AND (SELECT proname FROM pg_proc WHERE oid = tgfoid) = 'idgen_number_row' OFFSET 0) made;
 END $$;
