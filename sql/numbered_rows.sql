@@ -219,8 +219,8 @@ $$);
 
 -- Only a trigger can take a number (native)
 SELECT outcomes($$
-  idgen_catalog.judge('entry'::regclass, 'public.entry.no', 'E99'::text, true)
-  (SELECT idgen_catalog.judge(tableoid, 'public.entry.no', 'E99'::text, true) FROM entry LIMIT 1)
+  idgen_catalog.judge('entry'::regclass, 'E99'::text)
+  (SELECT idgen_catalog.judge(tableoid, no) FROM entry LIMIT 1)
   idgen_take_number('entry'::regclass, 'public.entry.no', 'E99'::text)
 $$);
 

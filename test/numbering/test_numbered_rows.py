@@ -87,8 +87,8 @@ def test_a_role_without_the_grant_cannot_move_or_read_a_series(roles):
             clerk.execute(statement)
     with pytest.raises(errors.TriggerProtocolViolated):
         clerk.execute("""INSERT INTO invoice (id) VALUES (1) ON CONFLICT (tenant, id) DO UPDATE
-            SET state = idgen_catalog.judge(invoice.tableoid, 'public.invoice.no', EXCLUDED.no,
-                                            EXCLUDED.day, EXCLUDED.tenant, true)::text""")
+            SET state = idgen_catalog.judge(invoice.tableoid, EXCLUDED.no,
+                                            EXCLUDED.day, EXCLUDED.tenant)::text""")
     assert add(clerk, 2) == "30-002"
 
 

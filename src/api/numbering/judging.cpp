@@ -15,9 +15,9 @@ extern "C" {
 namespace idgen {
 namespace {
 
-// The arguments are the table and the stem, and for each row its columns and the set-up's
+// The arguments are the table, and for each row its columns and the set-up's
 // condition, if any.
-constexpr int kFirstRow = 2;
+constexpr int kFirstRow = 1;
 
 int row_width(const NumberedColumn& column) {
   return static_cast<int>(column.columns().size()) + (column.has_condition() ? 1 : 0);
@@ -25,14 +25,18 @@ int row_width(const NumberedColumn& column) {
 
 // Only a trigger's condition reads a system column from the inner or the outer slot. So no direct
 // call can take a number, nor name another table than the one that has stored a row.
-bool is_in_condition(FunctionCallInfo fcinfo) {
+AttrNumber numbered_column_in(FunctionCallInfo fcinfo, const char* function) {
   const auto* call = reinterpret_cast<const FuncExpr*>(fcinfo->flinfo->fn_expr);
   if (call == nullptr || !IsA(call, FuncExpr) || call->funcid != fcinfo->flinfo->fn_oid) {
-    return false;
+    report_misuse(function);
   }
   const auto* table = static_cast<const Var*>(linitial(call->args));
-  return IsA(table, Var) && (table->varno == OUTER_VAR || table->varno == INNER_VAR) &&
-         table->varattno == TableOidAttributeNumber && is_literal_argument(fcinfo, 1);
+  const auto* number = static_cast<const Var*>(lsecond(call->args));
+  if (!IsA(table, Var) || (table->varno != OUTER_VAR && table->varno != INNER_VAR) ||
+      table->varattno != TableOidAttributeNumber || !IsA(number, Var)) {
+    report_misuse(function);
+  }
+  return number->varattno;
 }
 
 bool has_rows_of(FunctionCallInfo fcinfo, const NumberedColumn& column) {
@@ -48,12 +52,11 @@ bool has_rows_of(FunctionCallInfo fcinfo, const NumberedColumn& column) {
 
 // Null for the copy on which the root's condition is evaluated too, when a row changes partition.
 NumberingSite* site_of(FunctionCallInfo fcinfo, const char* function) {
-  if (fcinfo->flinfo->fn_extra == nullptr && !is_in_condition(fcinfo)) report_misuse(function);
   const Oid table = PG_GETARG_OID(0);
   if (table == InvalidOid) return nullptr;
   auto& site = call_site<std::optional<NumberingSite>>(fcinfo);
   if (unlikely(!site || site->column.table() != table)) {
-    site.emplace(table, text_argument(fcinfo, 1, "stem"), current_trigger_depth());
+    site.emplace(table, numbered_column_in(fcinfo, function), current_trigger_depth());
     if (!has_rows_of(fcinfo, site->column)) {
       site.reset();
       report_misuse(function);

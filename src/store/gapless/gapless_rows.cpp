@@ -15,6 +15,7 @@ extern "C" {
 #include "catalog/pg_type.h"
 #include "storage/bufmgr.h"
 #include "storage/lmgr.h"
+#include "storage/smgr.h"
 #include "utils/fmgroids.h"
 #include "utils/snapmgr.h"
 #include "utils/timestamp.h"
@@ -137,9 +138,12 @@ bool wants_pruning(Relation table, Buffer buffer) {
 }
 
 HeapTuple row_at(Relation table, Snapshot snapshot, ItemPointerData place) {
-  if (!ItemPointerIsValid(&place) ||
-      ItemPointerGetBlockNumber(&place) >= RelationGetNumberOfBlocks(table)) {
-    return nullptr;
+  if (!ItemPointerIsValid(&place)) return nullptr;
+  // A truncation resets the target block, so that one is there without asking the kernel.
+  if (const BlockNumber block = ItemPointerGetBlockNumber(&place);
+      block != RelationGetTargetBlock(table)) {
+    if (block >= RelationGetNumberOfBlocks(table)) return nullptr;
+    RelationSetTargetBlock(table, block);
   }
   TupleTableSlot* slot = table_slot_create(table, nullptr);
   const bool is_there =
@@ -250,12 +254,13 @@ Oid pin_gapless_tables(LOCKMODE lock) {
   return pinned.counts;
 }
 
-// SQL makes new rows, and raises the serialization failures of the stricter isolation levels.
+// Whoever writes a count holds its series. SQL makes new rows, and raises the serialization
+// failures of the stricter isolation levels.
 StoredCount lock_count(SeriesPeriod key) {
   if (IsolationUsesXactSnapshot()) return lock_count_by_sql(key);
   const auto series = latest_values(key.series, std::nullopt, Locking::kRow);
   const auto count = series && view_of(series->second) == name_of(length_of(key.period))
-                         ? latest_values(key.series, key.period, Locking::kRow)
+                         ? latest_values(key.series, key.period, Locking::kNone)
                          : std::nullopt;
   return count ? StoredCount{DatumGetInt64(count->first), DatumGetTimestampTz(count->second)}
                : lock_count_by_sql(key);

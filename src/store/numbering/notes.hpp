@@ -84,8 +84,8 @@ struct NumberingSite {
   Notes& notes;
   RowNote& note;
 
-  NumberingSite(Oid table, std::string_view stem, int depth)
-      : column(NumberedColumn::of(table, stem)), notes(Notes::of(column)), note(notes.row(depth)) {}
+  NumberingSite(Oid table, NumberedColumn::Name name, int depth)
+      : column(NumberedColumn::of(table, name)), notes(Notes::of(column)), note(notes.row(depth)) {}
 
   // Raises an error if the table is sealed.
   void require_deletable(const RowFacts& old) const;

@@ -55,7 +55,7 @@ NumberedColumn::NumberedColumn(Relation table, std::string_view stem, const Setu
 }
 
 // Reading the set-up would take as long as the rest of a single-row insert.
-NumberedColumn NumberedColumn::of(Oid table, std::string_view stem) {
+NumberedColumn NumberedColumn::of(Oid table, Name name) {
   struct Cached {
     std::uint64_t version;
     NumberedColumn column;
@@ -66,11 +66,13 @@ NumberedColumn NumberedColumn::of(Oid table, std::string_view stem) {
   const std::uint64_t version = catalog_version();
   for (const std::optional<Cached>& cached : cache) {
     if (cached && cached->version == version && cached->column.table_ == table &&
-        cached->column.stem() == stem) {
+        (name == Name(cached->column.stem()) || name == Name(cached->column.columns_[0].number))) {
       return cached->column;
     }
   }
   Relation relation = relation_open(table, AccessShareLock);
+  if (const AttrNumber* number = std::get_if<AttrNumber>(&name)) name = stem_of(relation, *number);
+  const std::string_view stem = *std::get_if<std::string_view>(&name);
   const std::optional<Setup> setup = read_setup(relation, stem);
   if (!setup) refuse_row("incomplete", table);
   const NumberedColumn column(relation, stem, *setup);

@@ -29,8 +29,11 @@ class NumberedColumn {
     bool is_generated = false;
   };
 
+  // A set-up's stem, or the column that it numbers.
+  using Name = std::variant<std::string_view, AttrNumber>;
+
   // Raises an error if the set-up has lost a part.
-  static NumberedColumn of(Oid table, std::string_view stem);
+  static NumberedColumn of(Oid table, Name name);
 
   Oid table() const { return table_; }
   Oid owner() const { return setup_.owner; }

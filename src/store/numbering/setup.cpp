@@ -41,12 +41,15 @@ struct Parts {
   int on_replicas = 0;
 };
 
+std::span<const Trigger> triggers_of(Relation table) {
+  if (table->trigdesc == nullptr) return {};
+  return {table->trigdesc->triggers, static_cast<std::size_t>(table->trigdesc->numtriggers)};
+}
+
 Parts parts_of(Relation table, std::string_view stem) {
   Parts parts;
-  if (table->trigdesc == nullptr) return parts;
   const Oid schema = get_namespace_oid("idgen_catalog", false);
-  for (const Trigger& trigger :
-       std::span(table->trigdesc->triggers, table->trigdesc->numtriggers)) {
+  for (const Trigger& trigger : triggers_of(table)) {
     if (trigger.tgnargs == 0 || trigger.tgargs[kStem] != stem ||
         get_func_namespace(trigger.tgfoid) != schema) {
       continue;
@@ -128,6 +131,17 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
                .has_condition = record.tgqual != nullptr &&
                                 std::string_view(record.tgqual).starts_with("{BOOLEXPR"),
                .owner = owner_of(record.tgisclone ? root : RelationGetRelid(table))};
+}
+
+std::string_view stem_of(Relation table, AttrNumber column) {
+  const Oid schema = get_namespace_oid("idgen_catalog", false);
+  for (const Trigger& trigger : triggers_of(table)) {
+    if (trigger.tgnargs == kArgumentCount && trigger.tgnattr > 0 && trigger.tgattr[0] == column &&
+        get_func_namespace(trigger.tgfoid) == schema) {
+      return pstrdup(trigger.tgargs[kStem]);
+    }
+  }
+  refuse_row("incomplete", RelationGetRelid(table));
 }
 
 Oid gapless_function() {

@@ -40,6 +40,9 @@ struct Setup {
 // Empty unless all its triggers are there and fire. It points into the table's description.
 std::optional<Setup> read_setup(Relation table, std::string_view stem);
 
+// Of the set-up that numbers a column. Raises an error if there is no record of one.
+std::string_view stem_of(Relation table, AttrNumber column);
+
 Oid gapless_function();
 bool may_draw_gapless(Oid role, Oid function = gapless_function());
 

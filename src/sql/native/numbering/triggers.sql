@@ -10,10 +10,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.show_old(number "any", is_due boolean) 
 CREATE OR REPLACE FUNCTION idgen_catalog.propose() RETURNS trigger
   AS 'MODULE_PATHNAME', 'idgen_propose' LANGUAGE c VOLATILE;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.judge(tbl oid, stem text, VARIADIC "any") RETURNS boolean
+CREATE OR REPLACE FUNCTION idgen_catalog.judge(tbl oid, VARIADIC "any") RETURNS boolean
   AS 'MODULE_PATHNAME', 'idgen_judge' LANGUAGE c VOLATILE;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.judge_deletion(tbl oid, stem text, VARIADIC "any") RETURNS boolean
+CREATE OR REPLACE FUNCTION idgen_catalog.judge_deletion(tbl oid, VARIADIC "any") RETURNS boolean
   AS 'MODULE_PATHNAME', 'idgen_judge_deletion' LANGUAGE c VOLATILE;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.end_statement() RETURNS trigger
@@ -40,7 +40,7 @@ DECLARE
                                      CASE WHEN setup.condition IS NOT NULL THEN is_due END);
   old_row constant text := idgen_catalog.on_old_row(new_row);
   always constant text := format('new.%I IS NULL OR true', setup.col);
-  judge constant text := format('idgen_catalog.judge(new.tableoid, %L, %s', setup.series, new_row);
+  judge constant text := format('idgen_catalog.judge(new.tableoid, %s', new_row);
 BEGIN
   RETURN QUERY
     SELECT 'before_due', 'BEFORE INSERT OR UPDATE', idgen_catalog.before_generating(
@@ -56,6 +56,6 @@ BEGIN
       ('after_insert', 'AFTER INSERT', judge || ')', 'end_statement', NULL),
       ('after_update', 'AFTER UPDATE', format('%s, %s)', judge, old_row), 'end_statement', NULL),
       ('after_delete', 'AFTER DELETE',
-       format('idgen_catalog.judge_deletion(old.tableoid, %L, %s)', setup.series, old_row), 'end_statement', NULL),
+       format('idgen_catalog.judge_deletion(old.tableoid, %s)', old_row), 'end_statement', NULL),
       ('after_statement', format('AFTER INSERT OR UPDATE OF %I', setup.col), NULL, 'end_statement', NULL);
 END $$;
