@@ -85,6 +85,24 @@ SELECT idgen_set_number('t', 'no', 101);
 INSERT INTO t VALUES ('2026-06-01') RETURNING no;
 DROP TABLE t;
 
+-- A new set-up takes the date from the rows
+CREATE TABLE t (day date, no text);
+SELECT idgen_number_rows('t', 'no', dated_by => 'day', in_order => true);
+INSERT INTO t VALUES ('2062-01-01');
+SELECT idgen_number_rows('t', 'no', dated_by => 'day');
+UPDATE t SET day = '2026-01-01';
+SELECT idgen_number_rows('t', 'no', dated_by => 'day', in_order => true);
+INSERT INTO t VALUES ('2026-02-01') RETURNING no;
+DROP TABLE t;
+
+-- A condition may name the numbered column
+CREATE TABLE t (state text, no text);
+SELECT idgen_number_rows('t', 'no', only_when => $$state = 'issued' AND no IS NULL$$);
+INSERT INTO t VALUES ('issued'), ('draft') RETURNING no;
+UPDATE t SET state = 'issued' RETURNING no;
+SELECT only_when FROM idgen_numbered_columns();
+DROP TABLE t;
+
 -- The audit reads rows that are no longer due, and a partition is not stopped by itself
 CREATE TABLE t (day date, state text, no text) PARTITION BY LIST (state);
 CREATE TABLE t1 PARTITION OF t DEFAULT;

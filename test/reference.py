@@ -47,7 +47,8 @@ def members(cluster: Cluster) -> tuple[set[Member], set[Member]]:
 
 
 def shortened(sql: str) -> str:
-    for cast in ("::text[]", "::text", "::date", "::bigint", "::name[]", "::name", "::regclass", "::integer", "::bytea"):
+    for cast in ("::text[]", "::text", "::date", "::bigint", "::name[]", "::name",
+                 "::regclass", "::integer", "::bytea"):
         sql = sql.replace(cast, "")
     return sql.replace("timestamp with time zone", "timestamptz")
 

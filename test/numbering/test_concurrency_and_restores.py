@@ -55,7 +55,8 @@ def test_the_manuals_way_to_issue_all_drafts_goes_by_date_and_never_deadlocks(da
         CREATE TABLE invoice (request int PRIMARY KEY, issued_on date, state text, no text);
         SELECT idgen_number_rows('invoice', 'no', dated_by => 'issued_on', in_order => true,
                                  only_when => $$state = 'issued'$$);
-        INSERT INTO invoice SELECT k, date '2026-06-01' - k, 'draft' FROM generate_series(1, 4) k""")
+        INSERT INTO invoice SELECT k, date '2026-06-01' - k, 'draft'
+          FROM generate_series(1, 4) k""")
     with ThreadPoolExecutor() as pool, database.connect(autocommit=False) as other:
         other.execute("SELECT FROM invoice WHERE request = 4 FOR UPDATE")
         issuing = pool.submit(database.execute, recipe)
@@ -83,7 +84,8 @@ def test_data_alone_restores_with_the_same_counts(database, make_database, tmp_p
         CREATE TABLE a (k int, no text); CREATE TABLE b (LIKE a);
         SELECT idgen_number_rows(name::regclass, 'no', per => '{{k}}', series => 's', start_at => 5)
           FROM unnest('{{a,b}}'::text[]) name;
-        INSERT INTO a SELECT generate_series(1, 300); INSERT INTO b SELECT generate_series(300, 1, -1);
+        INSERT INTO a SELECT generate_series(1, 300);
+        INSERT INTO b SELECT generate_series(300, 1, -1);
         DELETE FROM b WHERE k = 7; SELECT idgen_gapless('receipt') FROM generate_series(1, 5)""")
     target = make_database(extension=False)
     assert restore(database, target, tmp_path, f"--jobs={jobs}").stderr == ""
@@ -94,8 +96,39 @@ def test_data_alone_restores_with_the_same_counts(database, make_database, tmp_p
 
 def test_an_old_row_with_no_number_is_not_given_one_by_a_restore(database, make_database, tmp_path):
     database.execute("""
-        CREATE SCHEMA billing; CREATE TABLE billing.t (no text); INSERT INTO billing.t VALUES (NULL);
+        CREATE SCHEMA billing; CREATE TABLE billing.t (no text);
+        INSERT INTO billing.t VALUES (NULL);
         SELECT idgen_number_rows('billing.t', 'no'); INSERT INTO billing.t VALUES (NULL)""")
     target = make_database(extension=False)
     assert "--disable-triggers" in restore(database, target, tmp_path).stderr
     assert target.rows("TABLE billing.t") == []
+
+
+NUMBER = "SELECT idgen_number_rows('t', 'no', series => 's'{})"
+STOP = "SELECT idgen_stop_numbering('t', 'no')"
+REWRITE = "ALTER TABLE t ALTER k TYPE bigint"
+DROP = "SELECT idgen_gapless_drop('s')"
+
+
+@pytest.mark.parametrize("before, meanwhile, late", [
+    (STOP, NUMBER.format(""), DROP),
+    (STOP, NUMBER.format(""), "INSERT INTO t VALUES (9, 1)"),
+    ("", f"{STOP}; INSERT INTO t VALUES (2, 2); {NUMBER.format('')}",
+     "INSERT INTO t VALUES (9, 2)"),
+    ("", "CREATE TABLE u AS SELECT 2 AS no; SELECT idgen_number_rows('u', 'no', series => 's')",
+     "INSERT INTO t VALUES (9, 2)"),
+    ("", NUMBER.format(", sealed => true"), "DELETE FROM t"),
+    ("", REWRITE, "INSERT INTO t VALUES (9, 1)"),
+    ("", REWRITE, DROP),
+    ("", REWRITE, "SELECT idgen_set_number('t', 'no', 0)")])
+def test_an_old_snapshot_gets_round_no_rule(database, before, meanwhile, late):
+    database.execute(f"""CREATE TABLE t (k int, no int); {NUMBER.format("")};
+        INSERT INTO t VALUES (1), (2), (3); DELETE FROM t WHERE no = 2; {before}""")
+    with database.connect() as old:
+        old.execute("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1")
+        database.execute(meanwhile)
+        with pytest.raises((errors.SerializationFailure, errors.CheckViolation,
+                            errors.ObjectNotInPrerequisiteState)):
+            old.execute(late)
+        old.execute("ROLLBACK")
+    assert database.value("INSERT INTO t VALUES (4) RETURNING no") == 4

@@ -148,7 +148,8 @@ def connect(cluster, edition):
 @pytest.mark.any_version
 def test_the_rules_hold_and_the_editions_agree(shared_cluster):
     errors = Counter()
-    with connect(shared_cluster, "native") as native, connect(shared_cluster, "portable") as portable:
+    with connect(shared_cluster, "native") as native, \
+            connect(shared_cluster, "portable") as portable:
         for seed in SEEDS:
             for step, same_step in zip(run(native, seed), run(portable, seed)):
                 assert step == same_step, f"seed {seed}"
@@ -157,8 +158,9 @@ def test_the_rules_hold_and_the_editions_agree(shared_cluster):
     assert set(errors) >= {"23505", "23000", "23502", "23514", "27000", "55000"}
 
 
-@pytest.mark.parametrize("check", ["duplicate", "changed", "moved", "unnumbered", "altered", "period",
-                                   "brought", "deleted", "fixed", "truncated", "order", "incomplete"])
+@pytest.mark.parametrize("check", [
+    "duplicate", "changed", "moved", "unnumbered", "altered", "period", "brought", "deleted",
+    "fixed", "truncated", "order", "incomplete"])
 def test_without_any_one_check_they_do_not(shared_cluster, check):
     """The portable edition's checks are SQL, so one can be taken out of an installed copy."""
     with connect(shared_cluster, "portable") as connection:

@@ -20,7 +20,8 @@ ME = "idgen_catalog.me()"
 def cluster(bindir, edition):
     with Cluster(bindir, edition=edition) as cluster:
         cluster.start()
-        cluster.admin.execute("CREATE ROLE boss LOGIN; CREATE ROLE ann LOGIN; CREATE ROLE bob LOGIN")
+        for role in ("boss", "ann", "bob"):
+            cluster.admin.execute(f"CREATE ROLE {role} LOGIN")
         yield cluster
 
 
@@ -63,7 +64,8 @@ def test_a_tenant_neither_sees_nor_moves_another_series(roles, call):
 def test_a_tables_reader_sees_no_series_whose_name_only_begins_like_its_own(roles):
     boss, ann, _ = roles
     boss.execute("""CREATE TABLE open (no text); GRANT SELECT ON open TO ann;
-                    SELECT idgen_number_rows('open', 'no', series => 's'), idgen_gapless('s/secret')""")
+                    SELECT idgen_number_rows('open', 'no', series => 's'),
+                           idgen_gapless('s/secret')""")
     assert ann.rows("SELECT * FROM idgen_audit('open', 'no')") == []
     with pytest.raises(errors.InsufficientPrivilege):
         ann.execute(f"SELECT * FROM idgen_catalog.counts_of({ME}, 's', 1)")

@@ -47,7 +47,8 @@ CASES = [
     case("snowflake behind", """CREATE TABLE t (id bigint DEFAULT idgen_snowflake());
          INSERT INTO t VALUES (idgen_snowflake_min(now() + '20 h'))""", "error", "behind"),
     case("series behind", UNSEEN.format(" 041"), "error", "behind"),
-    case("gapless default", """CREATE TABLE t (id text DEFAULT idgen_gapless('it''s', '{0}', 'CET'));
+    case("gapless default",
+         """CREATE TABLE t (id text DEFAULT idgen_gapless('it''s', '{0}', 'CET'));
          INSERT INTO t DEFAULT VALUES""", "warning", "gapless number"),
     case("gapless default with a date", """CREATE TABLE t (
          id text DEFAULT idgen_gapless('s', '{YYYY}-{0}', at => current_date))""",

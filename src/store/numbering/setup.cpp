@@ -65,14 +65,30 @@ Parts parts_of(Relation table, std::string_view stem) {
   return parts;
 }
 
+const Trigger* record_for(Relation table, AttrNumber column) {
+  const Oid schema = get_namespace_oid("idgen_catalog", false);
+  for (const Trigger& trigger : triggers_of(table)) {
+    if (trigger.tgnargs == kArgumentCount && trigger.tgnattr > 0 && trigger.tgattr[0] == column &&
+        get_func_namespace(trigger.tgfoid) == schema) {
+      return &trigger;
+    }
+  }
+  return nullptr;
+}
+
+// A child may have a series of its own.
 bool covers_children(Relation table, std::string_view stem) {
   if (!table->rd_rel->relhassubclass || table->rd_rel->relkind != RELKIND_RELATION) return true;
+  const Trigger* record = parts_of(table, stem).record;
+  if (record == nullptr || record->tgnattr < 1) return false;
+  const char* column = get_attname(RelationGetRelid(table), record->tgattr[0], false);
   List* children = find_inheritance_children(RelationGetRelid(table), NoLock);
   for (int i = 0; i < list_length(children); ++i) {
     if (get_rel_persistence(list_nth_oid(children, i)) == RELPERSISTENCE_TEMP) continue;
     Relation child = try_relation_open(list_nth_oid(children, i), AccessShareLock);
     if (child == nullptr) continue;
-    const bool is_covered = parts_of(child, stem).record != nullptr;
+    const bool is_covered =
+        record_for(child, get_attnum(RelationGetRelid(child), column)) != nullptr;
     relation_close(child, AccessShareLock);
     if (!is_covered) return false;
   }
@@ -134,14 +150,9 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
 }
 
 std::string_view stem_of(Relation table, AttrNumber column) {
-  const Oid schema = get_namespace_oid("idgen_catalog", false);
-  for (const Trigger& trigger : triggers_of(table)) {
-    if (trigger.tgnargs == kArgumentCount && trigger.tgnattr > 0 && trigger.tgattr[0] == column &&
-        get_func_namespace(trigger.tgfoid) == schema) {
-      return pstrdup(trigger.tgargs[kStem]);
-    }
-  }
-  refuse_row("incomplete", RelationGetRelid(table));
+  const Trigger* record = record_for(table, column);
+  if (record == nullptr) refuse_row("incomplete", RelationGetRelid(table));
+  return pstrdup(record->tgargs[kStem]);
 }
 
 Oid gapless_function() {

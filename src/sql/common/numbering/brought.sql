@@ -8,6 +8,9 @@ DECLARE
   is_in_order constant boolean := (idgen_catalog.setup_of(of_table, stem)).in_order;
   fault record;
 BEGIN
+  IF sources = '{}' THEN
+    PERFORM idgen_catalog.refuse_row('stale', of_table, NULL);
+  END IF;
   -- Planning a query on another owner's table could run that role's code.
   IF (SELECT count(DISTINCT relowner) > 1 OR bool_or(row_security_active(tbl) OR NOT has_table_privilege(tbl, 'SELECT'))
         FROM unnest(sources) JOIN pg_class c ON c.oid = tbl) THEN

@@ -49,7 +49,8 @@ BEGIN ATOMIC
    WHERE idgen_catalog.is_series_of(series, stem, per_count) LIMIT 1;
 END;
 
--- Goes on above rows that are there. A count that is new begins at the lowest of them.
+-- Goes on above rows that are there. A count that is new begins at the lowest of them. Its row is always
+-- written, so that a writer whose snapshot misses those rows fails.
 CREATE OR REPLACE FUNCTION idgen_catalog.take_over(
     caller idgen_catalog.caller, series text, period bigint, lowest bigint, highest bigint, dated_at timestamptz)
   RETURNS void
@@ -59,10 +60,10 @@ BEGIN ATOMIC
   SELECT idgen_catalog.require_drawer(idgen_catalog.role_of(caller));
   SELECT idgen_catalog.in_range('count', highest, 1, idgen_catalog.highest_count(period)),
          idgen_catalog.held_count(series, period);
-  SELECT idgen_catalog.put_count(series, period, greatest(highest, last), take_over.dated_at, 1,
-                                 CASE last WHEN 0 THEN lowest - 1 ELSE 0 END)
-    FROM idgen_catalog.gapless_count
-   WHERE (series, period) = (take_over.series, take_over.period) AND (highest > last OR take_over.dated_at > dated_at);
+  SELECT idgen_catalog.put_count(series, period, greatest(highest, last),
+                                 greatest(take_over.dated_at, CASE WHEN highest < last THEN dated_at END),
+                                 1, CASE last WHEN 0 THEN lowest - 1 ELSE 0 END)
+    FROM idgen_catalog.gapless_count WHERE (series, period) = (take_over.series, take_over.period);
 END;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.skip_counts(

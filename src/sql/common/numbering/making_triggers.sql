@@ -30,10 +30,16 @@ DECLARE
   sees_deletes constant boolean := setup.sealed OR (idgen_catalog.table_named(setup.tbl)).relkind = 'p';
   template constant text := 'CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION idgen_catalog.%s(%s)';
   series constant text := quote_literal(setup.series);
+  for_rows idgen_catalog.setup := setup;
   made integer := 0;
   each record;
 BEGIN
-  FOR each IN SELECT * FROM idgen_catalog.row_triggers(setup, columns) WHERE suffix <> 'after_delete' OR sees_deletes LOOP
+  -- A condition on the numbered column is about the row before it had a number.
+  IF format('new.%I', setup.col) IN (SELECT token FROM idgen_catalog.tokens_in(setup.condition)) THEN
+    for_rows.condition := format('(%s) OR NOT idgen_catalog.is_blank(%s)', setup.condition,
+                                 idgen_catalog.number_sql(setup.tbl, setup.col, 'new'));
+  END IF;
+  FOR each IN SELECT * FROM idgen_catalog.row_triggers(for_rows, columns) WHERE suffix <> 'after_delete' OR sees_deletes LOOP
     EXECUTE format(template, stem || '_' || each.suffix, each.events, setup.tbl,
                    CASE each.condition WHEN 'true' THEN 'ROW' ELSE coalesce('ROW WHEN (' || each.condition || ')', 'STATEMENT') END, each.function,
                    concat_ws(', ', series, each.arguments));
@@ -85,34 +91,3 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.trigger_definitions(root regclass, stem text) RETURNS text[]
   LANGUAGE sql STABLE
   RETURN ARRAY(SELECT pg_get_triggerdef(oid) FROM idgen_catalog.own_triggers(root, stem) ORDER BY tbl, name);
-
--- Replaces the triggers of version 1.1 under their own names, which a dump may go on to switch off.
--- A set-up that had lost the trigger with its columns stays one that has lost a part.
-CREATE OR REPLACE FUNCTION idgen_catalog.convert_setup(
-    old_triggers oid[], col name, per name[], dated_by name, condition text) RETURNS void
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  old record;
-  setup idgen_catalog.setup;
-  member regclass;
-BEGIN
-  SELECT min(tgrelid)::regclass AS tbl, idgen_catalog.trigger_arguments((array_agg(tgargs))[1]) AS given,
-         mode() WITHIN GROUP (ORDER BY tgenabled::text) AS enabled,
-         min(substring(tgname FROM '^(~idgen.*)_(?:before|after)_[a-z]+$')) AS stem,
-         string_agg(format('DROP TRIGGER %I ON %s', tgname, tgrelid::regclass), ';') AS drops
-    INTO old FROM pg_trigger WHERE oid = ANY (old_triggers);
-  EXECUTE old.drops;
-  setup := ROW(old.tbl, col, old.given[2], old.given[3], coalesce(per, '{}'), dated_by, '{}'::name[],
-               nullif(condition, 'true'), old.given[1], 1::bigint, false, false);
-  FOR member IN SELECT tbl FROM idgen_catalog.family_of(old.tbl) WHERE NOT is_partition LOOP
-    setup.tbl := member;
-    -- A child may have been numbered by itself.
-    CONTINUE WHEN member <> old.tbl AND EXISTS (SELECT FROM pg_trigger WHERE tgrelid = member AND tgname LIKE '~idgen%');
-    PERFORM idgen_catalog.create_triggers(setup, coalesce(old.stem, idgen_catalog.trigger_stem(member, col)));
-  END LOOP;
-  EXECUTE (SELECT concat(string_agg(
-             CASE WHEN per IS NULL AND is_record THEN format('DROP TRIGGER %I ON %s', name, tbl::regclass)
-                  WHEN old.enabled <> 'O' THEN format('ALTER TABLE %s %s TRIGGER %I', tbl::regclass,
-               CASE old.enabled WHEN 'D' THEN 'DISABLE' WHEN 'R' THEN 'ENABLE REPLICA' ELSE 'ENABLE ALWAYS' END, name) END, ';'))
-             FROM idgen_catalog.own_triggers(old.tbl, setup.series));
-END $$;

@@ -1,5 +1,16 @@
 -- Queries for the numbers in users' tables, which run with the caller's rights.
 
+-- A transaction's snapshot sees no rows in a table that was rewritten since.
+CREATE OR REPLACE FUNCTION idgen_catalog.require_visible(root regclass) RETURNS boolean
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF current_setting('transaction_isolation') NOT LIKE 'read %' THEN
+    PERFORM idgen_catalog.refuse_row('stale', tbl, NULL) FROM idgen_catalog.family_of(root)
+      WHERE (idgen_catalog.table_named(tbl)).relfilenode <> pg_relation_filenode(tbl);
+  END IF;
+  RETURN true;
+END $$;
+
 -- Its columns are series, number, serial (the period and the count, or NULL), is_due, at and is_own.
 -- is_due and at take rights on further columns, and are NULL unless they are asked for.
 CREATE OR REPLACE FUNCTION idgen_catalog.rows_sql(
@@ -26,7 +37,8 @@ BEGIN
   RETURN format(
     '(SELECT (%s) COLLATE "C" AS series, %s COLLATE "C" AS number, idgen_catalog.read_number('
     'idgen_catalog.read_row_format(%L), %3$L, %2$s COLLATE "C", ARRAY[%4$s]::text[], %5$s, %6$L, %14$L) AS serial, '
-    '%7$s AS is_due, %8$s AS at, %13$s AS is_own FROM %9$s %10$s new WHERE %11$s AND %12$s OFFSET 0)',
+    '%7$s AS is_due, %8$s AS at, %13$s AS is_own FROM %9$s %10$s new '
+    'WHERE idgen_catalog.require_visible(%10$L) AND %11$s AND %12$s OFFSET 0)',
     series, number, setup.format, array_to_string(idgen_catalog.texts_sql(setup.tbl, setup.printed, 'new'), ', '),
     idgen_catalog.reading_node(), idgen_catalog.is_integer(idgen_catalog.type_of(setup.tbl, setup.col)), is_due,
     idgen_catalog.date_sql(CASE WHEN with_date THEN setup.dated_by END, 'new'),
@@ -35,14 +47,16 @@ BEGIN
     NOT setup.printed <@ setup.per);
 END $$;
 
--- The same for a table and those that inherit from it.
+-- The same for a table, and those that inherit from it and share its series.
 CREATE OR REPLACE FUNCTION idgen_catalog.family_rows_sql(setup idgen_catalog.setup) RETURNS text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   member regclass;
   tables text[];
 BEGIN
-  FOR member IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl) WHERE NOT is_partition LOOP
+  FOR member IN SELECT tbl FROM idgen_catalog.family_of(setup.tbl) f WHERE NOT is_partition
+                   AND EXISTS (SELECT FROM idgen_catalog.numbering_part WHERE tbl = f.tbl AND series = setup.series)
+  LOOP
     setup.tbl := member;
     tables := tables || idgen_catalog.rows_sql(setup, false, setup.in_order, NULL);
   END LOOP;
@@ -67,6 +81,9 @@ BEGIN
     undo := undo || format('ALTER TABLE %s FORCE ROW LEVEL SECURITY;', tbl);
   END LOOP;
   RETURN undo;
+EXCEPTION WHEN object_in_use THEN
+  RAISE object_in_use USING MESSAGE = format('cannot see all rows of table %s while this transaction is using it', tbl),
+    DETAIL = 'Row security is forced on its owner.', HINT = 'Make the call in a transaction of its own.';
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.try_id_as_text(id text) RETURNS text

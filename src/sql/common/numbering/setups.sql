@@ -16,14 +16,16 @@ CREATE OR REPLACE VIEW idgen_catalog.numbering_part AS
            COLLATE "C" AS series
     FROM pg_trigger WHERE tgfoid = ANY (idgen_catalog.numbering_functions()) AND tgnargs > 0;
 
--- Unlike a partition, a table that inherits gets no triggers by itself.
-CREATE OR REPLACE FUNCTION idgen_catalog.covers_children(parent oid, stem text) RETURNS boolean
+-- Unlike a partition, a table that inherits gets no triggers by itself. It may have a series of its own.
+CREATE OR REPLACE FUNCTION idgen_catalog.covers_children(parent oid, number smallint) RETURNS boolean
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN NOT EXISTS (
     SELECT FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
      WHERE inhparent = parent AND relpersistence <> 't'
-       AND NOT EXISTS (SELECT FROM idgen_catalog.numbering_part WHERE tbl = c.oid AND series = stem AND is_record));
+       AND NOT EXISTS (SELECT FROM idgen_catalog.numbering_part JOIN pg_attribute ON (attrelid, attnum) = (tbl, tgattr[0])
+                        WHERE tbl = c.oid AND is_record
+                          AND attname = (SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (parent, number))));
 END $$;
 
 -- What a write needs to know. The owner is that of the table for which the triggers were made.
@@ -33,7 +35,7 @@ CREATE OR REPLACE VIEW idgen_catalog.numbering_state AS
               ELSE relowner END AS owner,
          coalesce(working / 10 = expected / 10 AND (is_inherited OR working = expected)
                   AND on_replicas IN (0, expected / 10), false)
-         AND CASE WHEN relhassubclass AND relkind = 'r' THEN idgen_catalog.covers_children(tbl, series)
+         AND CASE WHEN relhassubclass AND relkind = 'r' THEN idgen_catalog.covers_children(tbl, number)
                   ELSE true END AS is_complete
     FROM (SELECT tbl, series, max(tgattr[0]) FILTER (WHERE is_record) AS number, bool_or(is_inherited) AS is_inherited,
                  sum(CASE WHEN is_for_rows THEN 10 ELSE 1 END) FILTER (WHERE enabled IN ('O', 'A')) AS working,

@@ -3,10 +3,17 @@
 
 CREATE OR REPLACE FUNCTION idgen_catalog.rules_of(of_table oid, stem text) RETURNS idgen_catalog.row_rules
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+  part record;
 BEGIN
-  RETURN (SELECT convert_from(rtrim(substr(tgargs, octet_length(stem) + 2), decode('00', 'hex')), getdatabaseencoding())
-            FROM idgen_catalog.numbering_part WHERE tbl = of_table AND series = stem AND argument_count = 2
-           LIMIT 1)::idgen_catalog.row_rules;
+  SELECT oid, convert_from(rtrim(substr(tgargs, octet_length(stem) + 2), decode('00', 'hex')), getdatabaseencoding()) AS rules
+    INTO part FROM idgen_catalog.numbering_part WHERE tbl = of_table AND series = stem AND argument_count = 2;
+  -- An old snapshot still shows a trigger that has been replaced.
+  IF current_setting('transaction_isolation') NOT LIKE 'read %' AND FOUND
+     AND pg_describe_object('pg_trigger'::regclass, part.oid, 0) IS NULL THEN
+    PERFORM idgen_catalog.refuse_row('stale', of_table, NULL);
+  END IF;
+  RETURN part.rules::idgen_catalog.row_rules;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.require_deletable(
