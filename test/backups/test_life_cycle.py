@@ -170,6 +170,10 @@ def test_pg_upgrade(make_cluster, bindir):
         numbered_history = History(connection)
     store = old.create_database()
     store.execute(STORE.format(999) + "; CREATE INDEX ON comment USING gist (about)")
+    portable = old.create_database(extension=False)
+    portable.install_idgen(edition="portable")
+    portable.execute("CREATE TABLE t (no int); SELECT idgen_number_rows('t', 'no');"
+                     " INSERT INTO t DEFAULT VALUES")
     old.stop()
     new.stop()
     result = new.run_as_server("pg_upgrade", "-b", old.bindir, "-B", new.bindir, "-d", old.data,
@@ -189,6 +193,7 @@ def test_pg_upgrade(make_cluster, bindir):
     with numbered.on(new).connect() as copy:
         check_refuses_until_numbered(copy, 3)
         numbered_history.check(copy)
+    assert portable.on(new).value("INSERT INTO t DEFAULT VALUES RETURNING no") == 2
     with store.on(new).connect() as copy:
         check_store(copy)
         for fix in copy.column("SELECT fix FROM idgen_check()"):

@@ -117,7 +117,7 @@ BEGIN ATOMIC
     SELECT adrelid, adnum FROM dependent JOIN pg_attrdef d ON (d.tableoid, d.oid) = (classid, objid)
     UNION
     SELECT attrelid, attnum FROM dependent, LATERAL (
-      SELECT * FROM pg_attribute WHERE classid = 'pg_type'::regclass AND atttypid = objid OFFSET 0) typed
+      SELECT attrelid, attnum FROM pg_attribute WHERE classid = 'pg_type'::regclass AND atttypid = objid OFFSET 0) typed
   )
   SELECT adrelid::regclass, attname, replace(coalesce(hit[2], hit[3], '{0}'), '''''', ''''), 'UTC', '{}'::name[],
          NULL::name, '{}'::name[], NULL, replace(hit[1], '''''', ''''), 1::bigint, false, false
