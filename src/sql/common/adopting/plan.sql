@@ -1,5 +1,5 @@
--- A table's owner cannot name anything in idgen_catalog. So the helpers of idgen_adopt_ddl that are
--- in PL/pgSQL get all they need as arguments, and only SQL-standard bodies call other helpers.
+-- The helpers of idgen_adopt_ddl that are in PL/pgSQL get all they need as arguments. Only SQL-standard
+-- bodies call other helpers, which binds them whatever becomes of the name idgen_catalog.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_check_call(
     home regnamespace, tbl regclass, kind text, class text, layout text) RETURNS void

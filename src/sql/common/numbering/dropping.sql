@@ -24,6 +24,7 @@ DECLARE
   undo text;
   example text;
 BEGIN
+  wanted := idgen_catalog.limited('series name', wanted, 1024);
   IF NOT idgen_catalog.drop_series(idgen_catalog.me(), wanted) THEN
     RETURN false;
   END IF;
@@ -42,11 +43,9 @@ BEGIN
   RETURN true;
 END $$;
 
+-- One expression, which is inlined. Planning a statement would unpack a name that is too long.
 CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_drop(series text) RETURNS boolean
   LANGUAGE sql
-BEGIN ATOMIC
-  SELECT idgen_catalog.pin();
-  SELECT idgen_catalog.drop_unused_series(series);
-END;
+  RETURN CASE WHEN num_nulls(idgen_catalog.pin()) >= 0 THEN idgen_catalog.drop_unused_series(series) END;
 COMMENT ON FUNCTION @extschema@.idgen_gapless_drop(text) IS
   'forgets a series of which no numbered table has a row; false if there is none';

@@ -37,8 +37,9 @@ CREATE OR REPLACE FUNCTION idgen_catalog.limited(what text, value text, max_byte
 BEGIN
   IF octet_length(value) <= max_bytes THEN
     RETURN value;
+  ELSIF value IS NULL THEN
+    PERFORM idgen_catalog.require_given(what, false);
   END IF;
-  PERFORM idgen_catalog.require_given(what, value IS NOT NULL);
   RAISE program_limit_exceeded USING
     MESSAGE = format('%s is too long: %s bytes, and the limit is %s', what, octet_length(value), max_bytes);
 END $$;
