@@ -145,28 +145,46 @@ def connect(cluster, edition):
     return database.connect()
 
 
-@pytest.mark.any_version
-def test_the_rules_hold_and_the_editions_agree(shared_cluster):
+def compare(cluster, portable):
+    """How often each SQLSTATE came."""
     errors = Counter()
-    with connect(shared_cluster, "native") as native, \
-            connect(shared_cluster, "portable") as portable:
+    with connect(cluster, "native") as native:
         for seed in SEEDS:
             for step, same_step in zip(run(native, seed), run(portable, seed)):
                 assert step == same_step, f"seed {seed}"
                 errors[step[1]] += 1
+    return errors
+
+
+@pytest.mark.any_version
+def test_the_rules_hold_and_the_editions_agree(shared_cluster):
+    with connect(shared_cluster, "portable") as portable:
+        errors = compare(shared_cluster, portable)
     assert errors[None] > errors.total() / 2
     assert set(errors) >= {"23505", "23000", "23502", "23514", "27000", "55000"}
 
 
-@pytest.mark.parametrize("check", [
-    "duplicate", "changed", "moved", "unnumbered", "altered", "period", "brought", "deleted",
-    "fixed", "truncated", "order", "incomplete"])
-def test_without_any_one_check_they_do_not(shared_cluster, check):
+def take_out(connection, check):
     """The portable edition's checks are SQL, so one can be taken out of an installed copy."""
+    source = connection.value("SELECT pg_get_functiondef('idgen_catalog.refuse_row'::regproc)")
+    connection.execute(source.replace(
+        "\nBEGIN\n", f"\nBEGIN IF problem = '{check}' THEN RETURN; END IF;\n"))
+
+
+@pytest.mark.parametrize("check", [
+    "duplicate", "changed", "unnumbered", "altered", "period", "brought", "deleted", "fixed",
+    "truncated", "order", "incomplete"])
+def test_without_any_one_check_the_rules_break(shared_cluster, check):
     with connect(shared_cluster, "portable") as connection:
-        source = connection.value("SELECT pg_get_functiondef('idgen_catalog.refuse_row'::regproc)")
-        connection.execute(source.replace(
-            "\nBEGIN\n", f"\nBEGIN IF problem = '{check}' THEN RETURN; END IF;\n"))
+        take_out(connection, check)
         with pytest.raises(AssertionError):
             for seed in SEEDS:
                 run(connection, seed)
+
+
+@pytest.mark.parametrize("check", ["moved", "shown"])
+def test_without_a_check_that_others_back_up_the_editions_differ(shared_cluster, check):
+    with connect(shared_cluster, "portable") as portable:
+        take_out(portable, check)
+        with pytest.raises(AssertionError):
+            compare(shared_cluster, portable)
