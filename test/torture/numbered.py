@@ -37,7 +37,7 @@ STORED = f"SELECT {_NUMBER} FROM bill WHERE no IS NOT NULL"
 FAULTY = """SELECT (SELECT count(*) FROM idgen_audit('bill', 'no')) + count(*)
             FROM bill WHERE no IS NULL AND NOT is_draft"""
 
-_ROWS = """SELECT key, %(tenant)s::text AS tenant, date '2026-03-31' + (key %% 2)::int AS day,
+_ROWS = """SELECT key, %(tenant)s::text AS tenant, date '2026-03-31' + (key & 1)::int AS day,
                   key %% 3 = 0 AS is_draft FROM unnest(%(keys)s::bigint[]) key"""
 _STATEMENTS = [
     f"INSERT INTO bill {_ROWS}",
