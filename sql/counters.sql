@@ -103,3 +103,27 @@ INSERT INTO ticket DEFAULT VALUES RETURNING id;
 DROP SEQUENCE after_rename;
 DROP TABLE ticket, owner_table;
 DROP SEQUENCE after_rename, stepped, small, top, wide, untouched, cycling, descending, uncached, cached;
+
+-- idgen_incr_set never moves back, and keeps to the sequence's steps
+CREATE SEQUENCE from_redis;
+CREATE SEQUENCE in_tens START 3 INCREMENT 10 MAXVALUE 5000000000;
+SELECT outcomes($$
+  idgen_incr_set('from_redis', 0)
+  idgen_incr_set('from_redis', 1000)
+  idgen_incr('from_redis')
+  idgen_incr_set('from_redis', 1000)
+  idgen_incr_set('from_redis', -5)
+  idgen_incr('from_redis')
+  idgen_incr_set('from_redis', 9000000000000)
+  nextval('from_redis')
+  idgen_incr_set('in_tens', 47)
+  idgen_incr('in_tens')
+  idgen_incr_set('in_tens', 4000000000)
+  idgen_incr('in_tens')
+  idgen_incr_set('in_tens', 5000000001)
+  idgen_incr_set('in_tens', NULL)
+  idgen_incr_set(NULL, 1)
+  idgen_incr_set('sample', 1)
+  idgen_incr('in_tens')
+$$);
+DROP SEQUENCE from_redis, in_tens;

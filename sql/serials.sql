@@ -26,7 +26,7 @@ SELECT outcomes($$
   idgen_serial('orders', '{000}')
   idgen_serial_set('orders', 5, '{000}')
   idgen_serial('orders', '{YYYY}{000}')
-  idgen_serial_set('orders', 5, '{YYYY}{000}')
+  idgen_serial_set('orders', 5, '{YYYY}{000}', 'UTC')
   idgen_serial('orders', '{000}')
   idgen_serial_set('orders', 999999998, '{000}')
   idgen_serial('orders', '{000}')
@@ -52,3 +52,20 @@ FROM (SELECT n, idgen_serial('orders', '{0}') serial FROM generate_series(1, 200
 SELECT setval('orders', 77);
 SELECT idgen_serial('orders', '{0}');
 DROP SEQUENCE orders, yearly, stepped, narrow, cycling;
+
+-- idgen_serial_set takes its zone from the defaults. No two of these zones ever have the same day.
+CREATE SEQUENCE far_east;
+CREATE SEQUENCE far_west;
+CREATE SEQUENCE unnamed;
+CREATE DOMAIN western AS text DEFAULT 'W' || idgen_serial(zone => 'Etc/GMT+12', seq => 'far_west', format => '{YYMMDD}-{0}');
+CREATE TABLE zoned (east text DEFAULT idgen_serial('far_east', '{YYMMDD}-{0}', 'Pacific/Kiritimati'), west western);
+SELECT idgen_serial_set('far_east', 41, '{YYMMDD}-{0}'), idgen_serial_set('far_west', 51, '{YYMMDD}-{0}');
+INSERT INTO zoned DEFAULT VALUES RETURNING right(east, 3), right(west, 3);
+SELECT outcome($$idgen_serial_set('unnamed', 5, '{YYMMDD}-{0}')$$);
+ALTER TABLE zoned ADD other text DEFAULT idgen_serial('far_east', '{YYMMDD}-{0}');
+SELECT outcome($$idgen_serial_set('far_east', 5, '{YYMMDD}-{0}')$$);
+ALTER TABLE zoned DROP other, ALTER east SET DEFAULT idgen_serial('far_east', '{YYMMDD}-{0}', current_setting('TimeZone'));
+SELECT outcome($$idgen_serial_set('far_east', 5, '{YYMMDD}-{0}')$$);
+DROP TABLE zoned;
+DROP DOMAIN western;
+DROP SEQUENCE far_east, far_west, unnamed;

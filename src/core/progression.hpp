@@ -25,6 +25,12 @@ class Progression {
     return add(origin_, index * static_cast<std::uint64_t>(step_));
   }
 
+  // The last value that a drawer at `index` has passed, or one below the first.
+  constexpr std::int64_t value_before(std::uint64_t index) const {
+    if (index > 0) return value_at(index - 1);
+    return origin_ == INT64_MIN ? origin_ : origin_ - 1;
+  }
+
   // The index of the first value above `value`; size() if there is none.
   constexpr std::uint64_t index_above(std::int64_t value) const {
     if (value < origin_) return 0;

@@ -74,4 +74,14 @@ ColumnDefault analyse_default(Node* expression, Oid extension_schema) {
   return found;
 }
 
+ColumnDefault drawn_from(Oid owned_sequence) {
+  ColumnDefault found{.calls = {}, .mask = {}, .is_owned = true};
+  ListedKind::for_each([&](const GeneratorKind& kind) {
+    if (kind.identify_owned == nullptr) return;
+    if (const auto call = kind.identify_owned(owned_sequence)) found.calls.push_back(*call);
+  });
+  found.is_plain = found.draws_stored_state = !found.calls.empty();
+  return found;
+}
+
 }  // namespace idgen

@@ -37,6 +37,9 @@ struct ColumnDefault {
   bool is_plain = false;
   std::optional<Mask> mask;
 
+  // No default calls idgen, but the column owns a sequence.
+  bool is_owned = false;
+
   // The class of every id that it gives, if there is one.
   std::optional<ClassNumber> id_class() const {
     return is_plain ? calls.begin()->id_class : std::nullopt;
@@ -44,5 +47,7 @@ struct ColumnDefault {
 };
 
 ColumnDefault analyse_default(Node* expression, Oid extension_schema);
+
+ColumnDefault drawn_from(Oid owned_sequence);
 
 }  // namespace idgen

@@ -5,6 +5,7 @@
 #include "pg/id_datum.hpp"
 #include "pg/masks.hpp"
 #include "pg/number_type.hpp"
+#include "store/catalog/rights.hpp"
 #include "store/masks/keys.hpp"
 
 extern "C" {
@@ -19,7 +20,7 @@ namespace {
 
 // A role that may not unmask must not learn from a move what one of its values unmasks to.
 void require_unmasking(const IdColumn& column, const char* function, std::span<const Oid> types) {
-  if (!may_execute(column.owner, function, types)) {
+  if (!may_call(column.owner, "application", own_function(function, types))) {
     aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION, function);
   }
 }

@@ -1,13 +1,48 @@
 #include "inspect/findings.hpp"
 
+#include "inspect/reading/read_or_catch.hpp"
 #include "inspect/survey.hpp"
 #include "pg/spi.hpp"
+
+extern "C" {
+#include "utils/lsyscache.h"
+}
 
 namespace idgen {
 namespace {
 
-void check_gauge(const Findings& findings, const Generator& generator, const Gauge& gauge) {
-  if (gauge.used_fraction > kNearlyUsed && gauge.more_room != nullptr) {
+constexpr const char* kCheckAgain = "-- Check again when the transaction that holds it has ended.";
+
+// The integer columns that are nearly used, which have findings of their own.
+class FullKeys {
+ public:
+  explicit FullKeys(const Findings& findings) {
+    for_each_row("SELECT * FROM idgen_catalog.check_headroom()", [&](SpiRow row) {
+      findings.add(row.text(1), row.text(2), row.text(3), row.text(4));
+      keys_.push_back(key_of(DatumGetObjectId(row.datum(5)), row.text(6)));
+    });
+    std::ranges::sort(keys_);
+  }
+
+  bool has_one_of(const Generator& generator) const {
+    return std::ranges::any_of(generator.uses(), [this](const Use& use) {
+      return use.column != nullptr &&
+             std::ranges::binary_search(keys_, key_of(use.column->table, use.column->name));
+    });
+  }
+
+ private:
+  static std::int64_t key_of(Oid table, const char* column) {
+    return std::int64_t{table} << 16 | get_attnum(table, column);
+  }
+
+  PallocVector<std::int64_t> keys_;
+};
+
+void check_gauge(const Findings& findings, const Generator& generator, const Gauge& gauge,
+                 const FullKeys& full_keys) {
+  if (gauge.used_fraction > kNearlyUsed && gauge.more_room != nullptr &&
+      !generator.is_only_owned() && !full_keys.has_one_of(generator)) {
     findings.add(
         gauge.used_fraction < 1 ? "warning" : "error", generator.name(),
         psprintf("%s is %d%% used: at " INT64_FORMAT " of " INT64_FORMAT, generator.title(),
@@ -30,6 +65,11 @@ const char* explaining_statement(const IdColumn& column, const char* comment) {
 void check_column(const Findings& findings, const Generator& generator, const Use& use) {
   const IdColumn& column = *use.column;
   const Reading reading = read_use(generator, use);
+  if (reading.error != nullptr && reading.error->sqlerrcode == ERRCODE_LOCK_NOT_AVAILABLE) {
+    findings.warning(column.full_name(), "the table is locked, so the column was not checked",
+                     kCheckAgain);
+    return;
+  }
   if (reading.error != nullptr) {
     findings.warning(
         column.full_name(),
@@ -64,6 +104,24 @@ void check_column(const Findings& findings, const Generator& generator, const Us
   }
 }
 
+void check_generator(const Findings& findings, const Generator& generator,
+                     const FullKeys& full_keys) {
+  if (const auto defect = generator.serves_a_column() ? generator.defect() : std::nullopt) {
+    findings.error(generator.name(),
+                   psprintf("%s cannot be drawn from %s", generator.title(), defect->problem),
+                   defect->fix);
+    return;
+  }
+  if (const auto gauge = generator.gauge()) check_gauge(findings, generator, *gauge, full_keys);
+  // Until a copy has its number, nobody knows which ids are its own.
+  if (node_state().copied_from) return;
+  for (const Use& use : generator.uses()) {
+    if (use.holds_values && generator.is_usable_by(use.column->owner)) {
+      check_column(findings, generator, use);
+    }
+  }
+}
+
 }  // namespace
 
 void Findings::add(const char* severity, const char* object, const char* problem,
@@ -83,7 +141,7 @@ const char* waiting_statement(const char* moment) {
 }
 
 void check_database(const Findings& findings) {
-  const Survey survey;
+  const Survey survey(Locked::kSkipped);
   const NodeState state = node_state();
   findings.add_rows_of(
       psprintf("SELECT * FROM idgen_catalog.check_setup(%s::integer, %s, %s, %s::text)",
@@ -95,20 +153,13 @@ void check_database(const Findings& findings) {
     if (kind.check != nullptr) kind.check(survey, findings);
   });
 
+  const FullKeys full_keys(findings);
+  const Impatience impatience;
   for (const Generator* generator : survey.generators()) {
-    if (const auto defect = generator->serves_a_column() ? generator->defect() : std::nullopt) {
-      findings.error(generator->name(),
-                     psprintf("%s cannot be drawn from %s", generator->title(), defect->problem),
-                     defect->fix);
-      continue;
-    }
-    if (const auto gauge = generator->gauge()) check_gauge(findings, *generator, *gauge);
-    // Until a copy has its number, nobody knows which ids are its own.
-    if (state.copied_from) continue;
-    for (const Use& use : generator->uses()) {
-      if (use.holds_values && generator->is_usable_by(use.column->owner)) {
-        check_column(findings, *generator, use);
-      }
+    if (impatience.gives_up([&] { check_generator(findings, *generator, full_keys); })) {
+      findings.warning(generator->name(),
+                       psprintf("%s is locked, so it was not checked", generator->title()),
+                       kCheckAgain);
     }
   }
 }

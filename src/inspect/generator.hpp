@@ -88,6 +88,12 @@ class Generator {
   std::span<const Use> uses() const { return uses_; }
   bool serves_a_column() const { return uses_.front().column != nullptr; }
 
+  // A sequence that columns own, and of which idgen knows no other use.
+  bool is_only_owned() const {
+    return std::ranges::all_of(
+        uses_, [](const Use& use) { return use.column != nullptr && use.column->source.is_owned; });
+  }
+
   // Empty if nothing can be drawn from it.
   virtual std::optional<Gauge> gauge() const = 0;
 

@@ -23,7 +23,7 @@ constexpr const char* kColumnQuery = R"(
          c.relkind = 'f', coalesce(d.adbin, t.typdefaultbin), parent.oid, parent.adbin,
          (SELECT kd.adbin FROM pg_constraint k JOIN pg_attrdef kd ON kd.adrelid = k.confrelid
            WHERE k.conrelid = c.oid AND kd.adnum = k.confkey[array_position(k.conkey, a.attnum)]
-           LIMIT 1)
+           LIMIT 1), owned.seq
   FROM pg_class c
   JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
   JOIN pg_type t ON t.oid = a.atttypid
@@ -34,10 +34,12 @@ constexpr const char* kColumnQuery = R"(
     JOIN pg_attribute pa ON (pa.attrelid, pa.attname) = (i.inhparent, a.attname)
     LEFT JOIN pg_attrdef pd ON (pd.adrelid, pd.adnum) = (pa.attrelid, pa.attnum)
     WHERE i.inhrelid = c.oid LIMIT 1) parent ON true
+  LEFT JOIN idgen_catalog.owned_counters() owned ON (owned.tbl, owned.num) = (c.oid, a.attnum)
   WHERE c.relkind IN ('r', 'p', 'f') AND c.relnamespace <> 'idgen_catalog'::regnamespace
     AND (c.relpersistence = 'p' OR c.relpersistence = 'u' AND NOT pg_is_in_recovery()
          OR c.relnamespace = pg_my_temp_schema() AND c.oid = '%u')
-    AND (d.oid IS NOT NULL OR t.typdefaultbin IS NOT NULL OR t.oid IN (TABLE id_type))
+    AND (d.oid IS NOT NULL OR t.typdefaultbin IS NOT NULL OR t.oid IN (TABLE id_type)
+         OR owned.seq IS NOT NULL)
     AND (%s OR c.oid IN (TABLE family))
   ORDER BY c.oid, a.attnum)";
 
@@ -52,7 +54,8 @@ enum QueryColumn : int {
   kDefault,
   kParent,
   kParentDefault,
-  kReferencedDefault
+  kReferencedDefault,
+  kOwnedSequence
 };
 
 Node* parse_tree(const char* text) {
@@ -73,7 +76,7 @@ bool is_readable(const IdColumn& column) {
 constexpr const char* kNumberingQuery = R"(
   SELECT s.tbl, owner, s.tbl::regclass, col, atttypid, atttypmod, s.series, format, zone,
          cardinality(per), idgen_catalog.setup_call(setup), per || printed, NOT printed <@ per
-  FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup
+  FROM idgen_catalog.%2$s s, idgen_catalog.setup_of(s.tbl, s.series) setup
   JOIN pg_attribute ON (attrelid, attname) = (setup.tbl, col)
   JOIN pg_class c ON c.oid = attrelid
   WHERE format IS NOT NULL AND (s.tbl = '%1$u' OR relpersistence <> 't' AND NOT is_inherited
@@ -164,16 +167,17 @@ const char* IdColumn::call_on_table(const char* function) const {
                   quote_literal_cstr(table_name));
 }
 
-PallocVector<IdColumn> list_numbered_columns(Oid table) {
+PallocVector<IdColumn> list_numbered_columns(Oid table, Locked locked) {
   PallocVector<IdColumn> columns;
-  for_each_row(psprintf(kNumberingQuery, table), [&](SpiRow row) {
+  const char* source = locked == Locked::kAwaited ? "numbering_state" : "readable_numbering";
+  for_each_row(psprintf(kNumberingQuery, table, source), [&](SpiRow row) {
     if (const IdColumn column = numbered_column_in(row); is_readable(column))
       columns.push_back(column);
   });
   return columns;
 }
 
-PallocVector<IdColumn> list_id_columns(Oid table) {
+PallocVector<IdColumn> list_id_columns(Oid table, Locked locked) {
   const Oid schema = extension_schema();
   const Oid id_type = idgen_type();
   PallocVector<IdColumn> columns;
@@ -182,7 +186,8 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
   for_each_row(query, [&](SpiRow row) {
     const bool is_named = DatumGetObjectId(row.datum(kTable)) == table;
     Node* expression = parse_tree(row.text(kDefault));
-    if (!is_named && row.datum(kParent) != 0 &&
+    const Oid owned = DatumGetObjectId(row.datum(kOwnedSequence));
+    if (!is_named && owned == InvalidOid && row.datum(kParent) != 0 &&
         (expression == nullptr || equal(expression, parse_tree(row.text(kParentDefault))))) {
       return;
     }
@@ -194,6 +199,7 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
                     .source = analyse_default(expression, schema)};
     column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
     column.is_idgen = column.type == id_type;
+    if (owned != InvalidOid && is_number(column.type)) column.source = drawn_from(owned);
     // Copies of masked ids would be taken for plain ones, scattered over all sessions.
     column.source.masks_id |=
         analyse_default(parse_tree(row.text(kReferencedDefault)), schema).masks_id;
@@ -204,7 +210,7 @@ PallocVector<IdColumn> list_id_columns(Oid table) {
       columns.push_back(column);
     }
   });
-  for (const IdColumn& column : list_numbered_columns(table)) columns.push_back(column);
+  for (const IdColumn& column : list_numbered_columns(table, locked)) columns.push_back(column);
   return columns;
 }
 

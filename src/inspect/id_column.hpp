@@ -54,11 +54,14 @@ struct IdColumn {
   const char* call_on_table(const char* function) const;
 };
 
+// What becomes of a table that another transaction has locked for DDL.
+enum class Locked : std::uint8_t { kAwaited, kSkipped };
+
 // Of one table and its descendants, or of all tables.
-PallocVector<IdColumn> list_numbered_columns(Oid table);
+PallocVector<IdColumn> list_numbered_columns(Oid table, Locked locked = Locked::kAwaited);
 
 // The columns of one table and its descendants, or of all tables. A column that a child inherits
 // is left to its parent, whose scan includes it.
-PallocVector<IdColumn> list_id_columns(Oid table);
+PallocVector<IdColumn> list_id_columns(Oid table, Locked locked);
 
 }  // namespace idgen

@@ -45,6 +45,9 @@ struct GeneratorKind {
 
   // The findings that belong to no one generator, if there can be any.
   void (*check)(const Survey& survey, const Findings& findings) = nullptr;
+
+  // For the kind that a sequence is taken for if a column owns it.
+  std::optional<GeneratorCall> (*identify_owned)(Oid sequence) = nullptr;
 };
 
 // A static one enters its kind in the table as the library loads.

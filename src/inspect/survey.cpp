@@ -41,8 +41,8 @@ void begin_inspecting() {
   SPI_connect();
 }
 
-Survey::Survey(Oid table)
-    : covers_all_tables_(table == InvalidOid), columns_(list_id_columns(table)) {
+Survey::Survey(Locked locked, Oid table)
+    : covers_all_tables_(table == InvalidOid), columns_(list_id_columns(table, locked)) {
   const PallocVector<Use> uses = list_uses(columns());
   for (const Use *first = uses.begin(), *end = first; first != uses.end(); first = end) {
     while (end != uses.end() && compare_generators(*first, *end) == 0) ++end;

@@ -1,5 +1,5 @@
 // Every generator of the database beside the columns that hold its ids: the common ground of
-// idgen_catch_up, idgen_check and idgen_status. All of it runs in a SECURITY DEFINER function,
+// idgen_catch_up, idgen_check and idgen_status. All of it runs as idgen's owner,
 // between begin_inspecting and SPI_finish.
 #pragma once
 
@@ -12,7 +12,7 @@ void begin_inspecting();
 class Survey {
  public:
   // Of one table and its descendants, or of all.
-  explicit Survey(Oid table = InvalidOid);
+  explicit Survey(Locked locked, Oid table = InvalidOid);
   Survey(const Survey&) = delete;
 
   bool covers_all_tables() const { return covers_all_tables_; }

@@ -34,13 +34,4 @@ Oid own_function(const char* name, std::span<const Oid> argument_types) {
                          PointerGetDatum(types), ObjectIdGetDatum(extension_schema()));
 }
 
-bool may_execute(Oid role, Oid function) {
-  return DatumGetBool(DirectFunctionCall3(has_function_privilege_id_id, ObjectIdGetDatum(role),
-                                          ObjectIdGetDatum(function), text_datum("EXECUTE")));
-}
-
-bool may_execute(Oid role, const char* function, std::span<const Oid> argument_types) {
-  return may_execute(role, own_function(function, argument_types));
-}
-
 }  // namespace idgen

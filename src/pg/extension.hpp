@@ -16,7 +16,4 @@ const char* qualified_table(Oid table);
 
 Oid own_function(const char* name, std::span<const Oid> argument_types);
 
-bool may_execute(Oid role, Oid function);
-bool may_execute(Oid role, const char* function, std::span<const Oid> argument_types);
-
 }  // namespace idgen

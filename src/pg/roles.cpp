@@ -1,11 +1,7 @@
 #include "pg/roles.hpp"
 
-#include "pg/extension.hpp"
-
 extern "C" {
-#include "utils/acl.h"
 #include "utils/guc.h"
-#include "utils/lsyscache.h"
 #include "utils/syscache.h"
 }
 
@@ -35,14 +31,6 @@ void run_as(Oid role, FunctionRef<void()> run) { AtEOXact_GUC(true, become(role,
 
 void run_as_table_owner(Oid owner, FunctionRef<void()> run) {
   AtEOXact_GUC(false, become(owner, SECURITY_RESTRICTED_OPERATION | SECURITY_NOFORCE_RLS, run));
-}
-
-void require_select_on(const char* view) {
-  const Oid relation = get_relname_relid(view, extension_schema());
-  if (pg_class_aclcheck(relation, GetUserId(), ACL_SELECT) != ACLCHECK_OK &&
-      pg_attribute_aclcheck_all(relation, GetUserId(), ACL_SELECT, ACLMASK_ANY) != ACLCHECK_OK) {
-    aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_VIEW, view);
-  }
 }
 
 }  // namespace idgen

@@ -1,4 +1,4 @@
-// Running as another role, and checks of the caller's rights.
+// Running as another role.
 #pragma once
 
 #include "core/function_ref.hpp"
@@ -14,8 +14,5 @@ void run_as(Oid role, FunctionRef<void()> run);
 // Also under the restrictions that ANALYZE uses, without forced row security, and keeping no
 // setting.
 void run_as_table_owner(Oid owner, FunctionRef<void()> run);
-
-// For a function whose rows one of the extension's views shows.
-void require_select_on(const char* view);
 
 }  // namespace idgen

@@ -82,7 +82,7 @@ def test_the_later_period_goes_on_when_the_clock_steps_back(cluster, database, d
 
 def test_a_cut_over_and_an_overflow_hold_for_one_period(draw_at):
     call = "idgen_serial('serial', '{YYMMDD}-{0}')"
-    cut_over = "idgen_serial_set('serial', %d, '{YYMMDD}-{0}')"
+    cut_over = "idgen_serial_set('serial', %d, '{YYMMDD}-{0}', 'UTC')"
     assert draw_at("2024-03-01 12:00", cut_over % 999_999_998) == 999_999_998
     assert draw_at("2024-03-01 12:00", call) == "240301-999999999"
     with pytest.raises(errors.SequenceGeneratorLimitExceeded):

@@ -90,8 +90,9 @@ def history_with_grants(database: Database) -> History:
 
 def check_grants(database: Database) -> None:
     with as_role(database, "app") as app, as_role(database, "early") as early:
-        app.execute("SELECT idgen_gapless('a'), idgen_lease(), idgen_mask_bigint(1, 'k')"
-                    " FROM idgen_sessions LIMIT 1")
+        app.execute("SELECT idgen_gapless('a'), idgen_lease(), idgen_mask_bigint(1, 'k')")
+        with pytest.raises(errors.InsufficientPrivilege, match="'monitor'"):
+            app.execute("TABLE idgen_sessions")
         early.execute("SELECT idgen_next('a')")
         with pytest.raises(errors.InsufficientPrivilege):
             early.execute("SELECT idgen_lease()")

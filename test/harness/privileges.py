@@ -23,11 +23,12 @@ CALLS = [
         "idgen_shard": "1", "idgen_shard_column": "'counter'", "idgen_is": f"{ID}, 'a'",
         "idgen_try": "''", "idgen_classes": "", "idgen_find": ID, "idgen_uuid7_at": NOW,
         "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_numbered_columns": "", "idgen_edition": ""}),
-    (WATCHERS, {"idgen_check": ""}),
+    (WATCHERS, {"idgen_check": "", "idgen_headroom": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
         "idgen_serial": "'counter', '{0}'"}),
-    ({"updater_of_sequence", "owner"}, {"idgen_serial_set": "'counter', 1, '{0}'"}),
+    ({"updater_of_sequence", "owner"}, {
+        "idgen_serial_set": "'counter', 1, '{0}'", "idgen_incr_set": "'counter', 1"}),
     ({"owner"}, {
         "idgen_lease": "", "idgen_release": "idgen_uuid4(), 0", "idgen_advance": "1",
         "idgen_gapless": "'s'", "idgen_gapless_set": "'s', 1", "idgen_gapless_drop": "'s'",
@@ -36,8 +37,16 @@ CALLS = [
         "idgen_unmask_bigint": "1, 'k'", "idgen_set_node": "1", "idgen_current_node": "",
         "idgen_register_node": "'n'", "idgen_catch_up": "", "idgen_catch_up_plan": "",
         "idgen_snowflake_advance": "1", "idgen_mask_code": "1, 'k'",
-        "idgen_unmask_code": "'', 'k'"}),
+        "idgen_unmask_code": "'', 'k'", "idgen_skip_ahead": "1",
+        "idgen_grant": "'ordinary', 'backup'", "idgen_revoke": "'ordinary', 'backup'"}),
 ]
+# EXECUTE does not open these.
+FOR_ADMINS = {"idgen_drop_key", "idgen_gapless_drop", "idgen_set_node", "idgen_advance",
+              "idgen_snowflake_advance", "idgen_catch_up", "idgen_skip_ahead", "idgen_grant",
+              "idgen_revoke"}
+FOR_APPLICATIONS = {"idgen_lease", "idgen_release", "idgen_gapless", "idgen_mask", "idgen_unmask",
+                    "idgen_mask_bigint", "idgen_unmask_bigint", "idgen_mask_code",
+                    "idgen_unmask_code"}
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}

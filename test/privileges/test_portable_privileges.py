@@ -5,8 +5,8 @@ from psycopg import errors
 
 from harness import Cluster
 from harness.editions import portable_sql
-from harness.privileges import (EVERY_CALL, FURNISHINGS, ROLES, WATCHERS, add_roles, owned_database,
-                                permitted, traps)
+from harness.privileges import (EVERY_CALL, FOR_ADMINS, FURNISHINGS, ROLES, WATCHERS, add_roles,
+                                owned_database, permitted, traps)
 
 pytestmark = pytest.mark.portable
 
@@ -65,7 +65,8 @@ def test_who_may_call(database, name):
     if roles == {"owner"}:
         with database.connect(user="owner") as owner:
             owner.execute(f"GRANT EXECUTE ON FUNCTION {name} TO ordinary")
-            assert who_may(database, statement) == {"owner", "ordinary"}
+            assert who_may(database, statement) == {
+                "owner", *["ordinary"] * (name not in FOR_ADMINS)}
             owner.execute(f"REVOKE EXECUTE ON FUNCTION {name} FROM ordinary")
 
 
@@ -82,7 +83,8 @@ def test_only_the_owner_reaches_the_state(database):
         SELECT DISTINCT relname FROM pg_class, aclexplode(relacl)
         WHERE relnamespace = 'idgen_catalog'::regnamespace
           AND grantee NOT IN (relowner, 'pg_database_owner'::regrole) ORDER BY 1""") == [
-        ("member",), ("numbering_part",), ("numbering_state",), ("stopped_numbering",)]
+        ("member",), ("numbering_part",), ("numbering_state",), ("readable_numbering",),
+        ("serial_skip",), ("stopped_numbering",)]
     assert who_may(database, "CREATE TABLE idgen_catalog.extra ()") == {"owner"}
 
 
@@ -93,14 +95,21 @@ def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
         """)) == {"prepare_transaction", "next_ordinal", "reading_node", "drawing_node",
                   "begin_period", "draw_snowflake", "propose", "judge", "still_stands", "counts_of",
                   "kept_length", "take_over", "skip_counts", "move_count", "drop_series",
-                  "swap_stopped"}
+                  "swap_stopped", "lease_session", "release_session", "advance_frontier",
+                  "draw_gapless", "set_gapless", "advance_layout", "create_key", "drop_key",
+                  "mask_id", "mask_bigint", "mask_code", "unmask_code", "set_node", "current_node",
+                  "register_node", "change_preset", "position_as_owner", "skip_as_owner",
+                  "note_skips"}
 
 
 @pytest.mark.parametrize("call", [
     "move_count(idgen_catalog.me(), 's', 0, 9, NULL)", "counts_of(idgen_catalog.me(), 's', 0)",
     "move_count((SELECT idgen_catalog.me() WHERE false), 's', 0, 9, NULL)", "hold('s', 0, 9, 1)",
     "secret_of('k')", "take_session()", "reset_privileges()", "remove()",
-    "begin_period(idgen_catalog.me(), 'counter', idgen_catalog.read_format('{YY}{0}'), 2020)"])
+    "give_preset('ordinary', 'admin')", "skip_as_owner(idgen_catalog.me(), 'counter', 9)",
+    "mask_id(NULL, true, '', 'k')", "note_skips(idgen_catalog.me(), '{}', '{}', 1)",
+    "begin_period(idgen_catalog.me(), 'counter', idgen_catalog.read_format('{YY}{0}'), 'UTC', 2020)"
+])
 def test_internal_functions_give_an_ordinary_role_nothing(database, call):
     with database.connect(user="ordinary") as ordinary:
         with pytest.raises(errors.InsufficientPrivilege):
@@ -118,7 +127,7 @@ def test_nobody_passes_for_another_caller(database):
 def test_usage_begins_no_period_that_a_draw_could_not(database, format, period):
     with database.connect(user="user_of_sequence") as user:
         assert not permitted(user, "SELECT idgen_catalog.begin_period("
-                                   f"idgen_catalog.me(), 'counter', {format}, {period})")
+                                   f"idgen_catalog.me(), 'counter', {format}, 'UTC', {period})")
 
 
 def test_a_writer_needs_only_the_table_and_cannot_forge_a_claim(cluster):
@@ -188,12 +197,11 @@ def test_a_restore_without_privileges_opens_nothing(cluster, database):
     dump = cluster.run("pg_dump", "--no-owner", "--no-acl", database.name).stdout
     cluster.run("psql", "-XU", "owner", "-v", "ON_ERROR_STOP=1", target.name, stdin=dump)
     target.execute("GRANT USAGE ON SCHEMA ids TO PUBLIC")
-    guarded = [call for name, (roles, call) in CALLS.items()
-               if roles == {"owner"} and name not in ("idgen_release", "idgen_current_node")]
+    guarded = [call for roles, call in CALLS.values() if roles == {"owner"}]
     with target.connect(user="ordinary") as ordinary, target.connect(user="owner") as owner:
         assert all(permitted(owner, call) and not permitted(ordinary, call) for call in guarded)
         with pytest.raises(errors.InsufficientPrivilege) as caught:
-            ordinary.execute("SELECT idgen_gapless('s')")
+            ordinary.execute("SELECT idgen_holes('pg_class', 'relname')")
         owner.execute(caught.value.diag.message_hint.removeprefix("As its owner, run ").rstrip("."))
         assert permitted(ordinary, "SELECT idgen_next('a')")
         assert not any(permitted(ordinary, call) for call in guarded)

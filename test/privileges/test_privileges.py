@@ -4,8 +4,8 @@ import pytest
 from psycopg import errors
 
 from harness import Cluster
-from harness.privileges import (EVERY_CALL, FURNISHINGS, ROLES, WATCHERS, add_roles, owned_database,
-                                permitted, traps)
+from harness.privileges import (EVERY_CALL, FOR_ADMINS, FURNISHINGS, ROLES, WATCHERS, add_roles,
+                                owned_database, permitted, traps)
 
 # What the server calls for the type. Everyone may, and all are immutable.
 SUPPORT = """
@@ -32,7 +32,9 @@ TABLES = ["session", "lease", "clock", "node", "key", "gapless_series", "gapless
 GUARDED = """
     sessions generators stamp pin reading_node read_number own_count gapless_support counts_of
     kept_length take_over move_count skip_counts drop_series swap_stopped go_on_from_later_rows
-    show_new show_old propose judge judge_deletion end_statement""".split()
+    show_new show_old propose judge judge_deletion end_statement set_serial pass_value position_of
+    last_snowflake position_as_owner skip_as_owner note_skips change_preset named_in follow_grant
+""".split()
 
 
 @pytest.fixture(scope="module")
@@ -72,7 +74,8 @@ def test_every_object_is_listed_here(connection):
     assert {name for name in members if name.startswith("ids.")} == {
         f"ids.{name}" for name in [*EVERY_CALL, *SUPPORT, *DDL, *VIEWS]}
     assert set(connection.column("""SELECT relname FROM pg_class WHERE relkind = 'r'
-        AND relnamespace = 'idgen_catalog'::regnamespace""")) == {*TABLES, "stopped_numbering"}
+        AND relnamespace = 'idgen_catalog'::regnamespace""")) == {
+        *TABLES, "stopped_numbering", "serial_skip"}
     assert set(connection.column("""
         SELECT proname FROM pg_proc WHERE pronamespace = 'idgen_catalog'::regnamespace
            AND has_function_privilege('ordinary', oid, 'EXECUTE')
@@ -130,7 +133,7 @@ def test_nobody_may_change_the_extension_or_create_in_its_catalog(who_may):
 def test_the_owner_grants_and_revokes_one_function(database, who_may, name):
     with database.connect(user="owner") as owner:
         owner.execute(f"GRANT EXECUTE ON FUNCTION {name} TO ordinary")
-        assert who_may(EVERY_CALL[name][1]) == {"owner", "ordinary"}
+        assert who_may(EVERY_CALL[name][1]) == {"owner", *["ordinary"] * (name not in FOR_ADMINS)}
         assert who_may("TABLE idgen_catalog.key") == {"owner"}
         owner.execute(f"REVOKE EXECUTE ON FUNCTION {name} FROM ordinary")
     assert who_may(EVERY_CALL[name][1]) == {"owner"}
@@ -230,7 +233,7 @@ def test_an_installer_passes_on_no_right_that_it_could_not_grant(cluster):
     with database.connect(user="ordinary") as installer:
         installer.execute("CREATE EXTENSION idgen SCHEMA ids")
         assert not installer.value("SELECT has_schema_privilege('owner', 'ids', 'USAGE')")
-        assert not permitted(installer, "SELECT idgen_lease()")
+        assert permitted(installer, "SELECT idgen_lease()")
 
 
 def test_nothing_depends_on_the_name_of_the_schema(cluster):

@@ -4,6 +4,7 @@ import pytest
 from psycopg import errors
 
 from harness import Cluster, frozen
+from harness.history import empty_owned_database, restore
 from harness.pages import ROOT
 from harness.privileges import add_roles, owned_database, permitted, traps
 
@@ -96,7 +97,26 @@ def test_the_update_keeps_what_was_granted_and_revoked_in_dumps_too(cluster, ver
 
     before = dumped_grants()
     database.execute(UPDATE)
-    assert dumped_grants() == before and len(before) == 7
+    # PUBLIC now holds each function, so what it was granted is recorded elsewhere.
+    assert set(dumped_grants()) ^ set(before) == {
+        "GRANT ALL ON FUNCTION public.idgen_mask(id public.idgen, key text) TO PUBLIC;",
+        "GRANT REFERENCES(idgen_mask) ON TABLE idgen_catalog.rights TO PUBLIC;"}
+    assert len(before) == 7
+    with database.connect(user="monitor", options="-c search_path=public") as anyone:
+        assert not permitted(anyone, "SELECT idgen_unmask('', 'k')")
+        with pytest.raises(errors.UndefinedObject):
+            anyone.execute("SELECT idgen_mask(NULL, 'k')")
+
+
+@every_version
+def test_what_the_owner_had_passed_on_restores_without_a_superuser(cluster, version):
+    database = installed_by_owner(cluster, version)
+    with database.connect(user="owner") as owner:
+        owner.execute(f"GRANT EXECUTE ON FUNCTION idgen_lease TO ordinary; {UPDATE}")
+    copy = empty_owned_database(cluster)
+    restore(database, copy, "--single-transaction", user="owner")
+    with copy.connect(user="ordinary") as ordinary:
+        assert permitted(ordinary, "SELECT idgen_lease()")
 
 
 @pytest.mark.parametrize("version", [*frozen.EARLIER_VERSIONS, None])
@@ -106,8 +126,8 @@ def test_default_privileges_open_no_new_function_to_all(cluster, version):
     if version:
         frozen.install_native(database, version)
     database.execute(UPDATE if version else "CREATE EXTENSION idgen")
-    assert not database.value(
-        "SELECT has_function_privilege('public', 'idgen_snowflake_advance'::regproc, 'EXECUTE')")
+    with database.connect(user="monitor", options="-c search_path=public") as monitor:
+        assert not permitted(monitor, "SELECT idgen_snowflake_advance(1)")
 
 
 @pytest.mark.parametrize("version, call", [

@@ -94,17 +94,6 @@ def test_a_shared_function_takes_one_file(tree, kind):
           FROM idgen_catalog.member WHERE name = 'idgen_same_session'""") == [(True, True)]
 
 
-@each_edition
-def test_a_new_function_that_runs_as_its_owner_is_not_for_all(tree, kind):
-    database = tree.install(kind)
-    tree.raise_version()
-    file, code = example()
-    tree.append(file, code.replace("LANGUAGE sql", "LANGUAGE sql SECURITY DEFINER"))
-    tree.update(database, kind)
-    may = "has_function_privilege(%s, 'idgen_same_session'::regproc, 'EXECUTE')"
-    assert database.rows(f"SELECT {may}, {may}", ["public", "pg_database_owner"]) == [(False, True)]
-
-
 def test_the_portable_update_takes_over_no_function_of_its_owner(tree):
     database = tree.install("portable")
     database.execute(f"SET ROLE {OWNER}; CREATE FUNCTION idgen_same_session(a idgen, b idgen)"

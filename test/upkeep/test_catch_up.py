@@ -211,7 +211,7 @@ def test_reads_as_the_tables_owner(make_cluster):
     connection = make_cluster().create_database().connect()
     connection.execute("""
         CREATE ROLE tenant; CREATE ROLE operator; CREATE SEQUENCE s;
-        GRANT EXECUTE ON FUNCTION idgen_catch_up TO operator;
+        SELECT idgen_grant('operator', 'admin');
         CREATE FUNCTION as_owner() RETURNS boolean IMMUTABLE LANGUAGE plpgsql
           AS $$ BEGIN ASSERT current_user = 'tenant' OR current_query() ~ 'CREATE';
                 RETURN true; END $$;

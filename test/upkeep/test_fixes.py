@@ -72,6 +72,18 @@ CASES = [
          CREATE TABLE t (id smallint DEFAULT idgen_incr('s'))""", "warning", "of 32767"),
     case("integer", """CREATE SEQUENCE s AS integer START 2000000000;
          CREATE TABLE t (id integer DEFAULT idgen_incr('s'))""", "warning", "93% used"),
+    case("plain serial", """CREATE TABLE t (id serial PRIMARY KEY);
+         SELECT setval('t_id_seq', 2147483000)""", "warning", "99% used"),
+    case("identity with a chosen end", """CREATE TABLE t (
+         id smallint GENERATED ALWAYS AS IDENTITY (START 29000 MAXVALUE 30000))""",
+         "warning", "96% used"),
+    case("integer with references", """CREATE SEQUENCE s START 1783000000;
+         CREATE TABLE t (id integer PRIMARY KEY DEFAULT idgen_incr('s'));
+         CREATE TABLE child (t integer REFERENCES t)""", "warning", "83% used"),
+    case("owned and behind", """CREATE TABLE t (id int); CREATE SEQUENCE s OWNED BY t.id;
+         INSERT INTO t VALUES (500)""", "error", "behind"),
+    case("serial behind", "CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t VALUES (500)",
+         "error", "behind"),
     case("numeric", """CREATE SEQUENCE s START 900;
          CREATE TABLE t (id numeric(5, 2) DEFAULT idgen_incr('s')); INSERT INTO t VALUES (1.25)""",
          "warning", "of 999"),
@@ -225,5 +237,7 @@ def test_every_finding_of_the_manual_has_a_case():
     findings = (ROOT / "docs/monitoring.md").read_text().split("| Finding |")[1].split("\n\n")[0]
     quoted = re.findall(r"^\| `([^`]+)`", findings, re.M)
     assert len(quoted) == findings.count("\n") - 1
+    # test_full_keys.py holds a lock.
+    quoted.remove("is locked")
     assert [phrase for phrase in quoted
             if not any(phrase in parameters.values[2] for parameters in CASES)] == []

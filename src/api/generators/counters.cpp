@@ -1,5 +1,6 @@
 // Counters and segments.
 #include "pg/call.hpp"
+#include "store/sequences/last_key.hpp"
 #include "store/sequences/sequence_tap.hpp"
 
 namespace idgen {
@@ -8,6 +9,7 @@ namespace {
 constexpr SequenceRequest kIncr{"idgen_incr()", SequenceUse::kCounter, ACL_USAGE | ACL_UPDATE};
 constexpr SequenceRequest kSegment{"idgen_segment()", SequenceUse::kCounter,
                                    ACL_USAGE | ACL_UPDATE};
+constexpr SequenceRequest kSet{"idgen_incr_set()", SequenceUse::kCounter, ACL_UPDATE};
 constexpr std::int64_t kLargestSegment = 1'000'000'000;
 
 SequenceTap& tap_argument(FunctionCallInfo fcinfo) {
@@ -19,7 +21,15 @@ SequenceTap& tap_argument(FunctionCallInfo fcinfo) {
 IDGEN_FUNCTION(idgen_incr) {
   SequenceTap& tap = tap_argument(fcinfo);
   const Span span = tap.draw(kIncr, kNextPosition);
-  PG_RETURN_INT64(tap.values().value_at(span.first));
+  const std::int64_t value = tap.values().value_at(span.first);
+  if (tap.keyed_table() != InvalidOid) drawn_key = {tap.keyed_table(), value};
+  PG_RETURN_INT64(value);
+}
+
+IDGEN_FUNCTION(idgen_incr_set) {
+  const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
+  PG_RETURN_INT64(
+      advance_sequence(sequence, kSet, DatumGetInt64(required_argument(fcinfo, 1, "value"))));
 }
 
 IDGEN_FUNCTION(idgen_segment) {

@@ -5,6 +5,7 @@
 #include "pg/parsed.hpp"
 #include "store/drawing/clocks.hpp"
 #include "store/sequences/sequence_tap.hpp"
+#include "store/sequences/serial_skips.hpp"
 
 namespace idgen {
 namespace {
@@ -28,20 +29,17 @@ class SerialStyle {
     return style;
   }
 
-  // The last value given out in the period that is now current: the clock's, or a later one.
-  Serial last_at(Position cursor, const SequenceTap& tap) const {
-    const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
-    if (likely(last.period == period_)) return last;
-    if (cursor != 0 && length_of(last.period) != format_.period_length()) {
-      report_other_period(owner(tap), name_of(length_of(last.period)), format_.period_length());
-    }
-    if (last.period < period_) return {period_, 0};
-    if (!is_date(last.period)) {
-      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
-              errmsg("%s is in period " INT64_FORMAT ", which is no date", owner(tap), last.period),
-              errhint("%s", kSerialValueHint));
-    }
-    return last;
+  // Moves the sequence by what `choose` wants, given the last value in the period that is now
+  // current: the clock's, or a later one.
+  template <class Choose>
+  Span draw(SequenceTap& tap, const SequenceRequest& request, const Choose& choose) const {
+    bool needs_skip = false;
+    const Span span = tap.draw(request, [&](Position cursor) {
+      const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
+      needs_skip = last.period < period_;
+      return unlikely(needs_skip) ? Span{cursor, cursor} : choose(last_at(cursor, tap, {}));
+    });
+    return unlikely(needs_skip) ? begin_period(tap, request, choose) : span;
   }
 
   Datum print(Serial serial, int node) {
@@ -60,6 +58,34 @@ class SerialStyle {
   }
 
  private:
+  // A chooser must not read the database, so the first call has moved nothing.
+  template <class Choose>
+  pg_noinline Span begin_period(SequenceTap& tap, const SequenceRequest& request,
+                                const Choose& choose) const {
+    const Calendar& calendar = format_.calendar();
+    const SerialSkip skip = skip_of(tap.sequence(), [&](TimestampTz at) {
+      return calendar.period_of(date_at(unix_ms_of(at), zone_, calendar)) >= period_;
+    });
+    return tap.draw(request, [&](Position cursor) { return choose(last_at(cursor, tap, skip)); });
+  }
+
+  Serial last_at(Position cursor, const SequenceTap& tap, SerialSkip skip) const {
+    const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
+    if (likely(last.period == period_)) return last;
+    if (cursor == 0) return {period_, 0};
+    if (length_of(last.period) != format_.period_length() &&
+        (last.period != 0 || !skip.was_unused)) {
+      report_other_period(owner(tap), name_of(length_of(last.period)), format_.period_length());
+    }
+    if (last.period < period_) return {period_, skip.count};
+    if (!is_date(last.period)) {
+      ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+              errmsg("%s is in period " INT64_FORMAT ", which is no date", owner(tap), last.period),
+              errhint("%s", kSerialValueHint));
+    }
+    return last;
+  }
+
   void set_time(std::int64_t unix_ms) {
     if (format_.has_date()) today_ = date_at(unix_ms, zone_, format_.calendar());
     period_ = format_.calendar().period_of(today_);
@@ -81,8 +107,7 @@ IDGEN_FUNCTION(idgen_serial) {
   const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
   SerialStyle& style = SerialStyle::of(fcinfo, 1);
   SequenceTap& tap = SequenceTap::of(sequence);
-  const Span span = tap.draw(kDraw, [&](Position cursor) {
-    const Serial last = style.last_at(cursor, tap);
+  const Span span = style.draw(tap, kDraw, [&](Serial last) {
     if (unlikely(last.count == kLastCount)) report_period_full(SerialStyle::owner(tap));
     return kNextPosition(last.value());
   });
@@ -96,8 +121,7 @@ IDGEN_FUNCTION(idgen_serial_set) {
   require_count(count);
   const SerialStyle& style = SerialStyle::of(fcinfo, 2);
   SequenceTap& tap = SequenceTap::of(sequence);
-  const Span span = tap.draw(kSet, [&](Position cursor) {
-    const Serial last = style.last_at(cursor, tap);
+  const Span span = style.draw(tap, kSet, [&](Serial last) {
     const auto next =
         static_cast<Position>(Serial{last.period, std::max(last.count, count)}.value());
     return Span{next, next};

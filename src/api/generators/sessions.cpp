@@ -1,7 +1,6 @@
 // The high-low protocol.
 #include "pg/id_datum.hpp"
 #include "pg/parsed.hpp"
-#include "pg/roles.hpp"
 #include "store/sessions/high_low.hpp"
 #include "store/sessions/leases.hpp"
 #include "store/sessions/parked_sessions.hpp"
@@ -56,7 +55,6 @@ IDGEN_FUNCTION(idgen_advance) {
 }
 
 IDGEN_FUNCTION(idgen_list_sessions) {
-  require_select_on("idgen_sessions");
   const RowSet rows(fcinfo);
   const auto add = [&rows](std::uint64_t session, std::uint64_t counter, const char* state,
                            std::optional<Datum> holder, TimestampTz since) {

@@ -6,6 +6,7 @@
 #include "store/catalog/stamp.hpp"
 #include "store/catalog/stored_version.hpp"
 #include "store/gapless/gapless.hpp"
+#include "store/sequences/last_key.hpp"
 #include "store/sessions/parked_sessions.hpp"
 
 extern "C" {
@@ -20,6 +21,7 @@ void _PG_init() {  // NOLINT(bugprone-reserved-identifier)
   idgen::watch_catalog();
   idgen::watch_parkings();
   idgen::watch_held_counts();
+  idgen::watch_inserts();
 }
 
 namespace idgen {

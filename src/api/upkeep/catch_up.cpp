@@ -27,12 +27,12 @@ Datum catch_up(FunctionCallInfo fcinfo, const char* caller, bool moves) {
   if (!PG_ARGISNULL(0)) require_lasting_table(table);
 
   begin_inspecting();
-  const Survey survey(table);
+  const Survey survey(Locked::kAwaited, table);
   if (table != InvalidOid && survey.columns().empty()) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
             errmsg("table \"%s\" has no idgen column and no default that calls a generator",
                    get_rel_name(table)),
-            errhint("Set the column's default first."));
+            errhint("Set the column's default first, or make it own its sequence."));
   }
   for (const Step& step : plan_catch_up(survey)) {
     if (moves) step.generator->carry_out(step);

@@ -1,19 +1,20 @@
 // idgen_status and idgen_check.
 #include "inspect/findings.hpp"
+#include "inspect/reading/read_or_catch.hpp"
 #include "inspect/survey.hpp"
-#include "pg/roles.hpp"
 #include "pg/spi.hpp"
-#include "store/catalog/catalog.hpp"
 
 namespace idgen {
-namespace {
 
-void list_generators(const RowSet& rows) {
+IDGEN_FUNCTION(idgen_list_generators) {
+  const RowSet rows(fcinfo);
   begin_inspecting();
-  const Survey survey;
+  const Survey survey(Locked::kSkipped);
+  const Impatience impatience;
   for (const Generator* generator : survey.generators()) {
-    const std::optional<Gauge> gauge = generator->gauge();
-    if (!gauge || generator->stands_for_several()) continue;
+    if (generator->stands_for_several() || generator->is_only_owned()) continue;
+    std::optional<Gauge> gauge;
+    if (impatience.gives_up([&] { gauge = generator->gauge(); }) || !gauge) continue;
     const std::optional<SlotView>& slot = gauge->slot;
     rows.add({text_datum(generator->kind_name()), text_datum(generator->name()),
               Int64GetDatum(gauge->position), Int64GetDatum(gauge->maximum),
@@ -23,14 +24,6 @@ void list_generators(const RowSet& rows) {
               UInt64GetDatum(slot ? slot->slot->waits.load() : 0)});
   }
   SPI_finish();
-}
-
-}  // namespace
-
-IDGEN_FUNCTION(idgen_list_generators) {
-  require_select_on("idgen_status");
-  const RowSet rows(fcinfo);
-  run_as(owner_of(pin_catalog("node")), [&] { list_generators(rows); });
   return 0;
 }
 

@@ -31,21 +31,27 @@ class Counter final : public Generator {
     return gauge;
   }
 
-  std::optional<Defect> defect() const override { return sequence_defect(call(), kMove.use); }
+  std::optional<Defect> defect() const override {
+    const std::optional<SequenceDefinition> sequence = read_definition(call().sequence);
+    if (sequence && sequence->options.seqincrement < 0) return return_to_nextval();
+    return sequence_defect(call(), kMove.use);
+  }
+
   bool is_usable_by(Oid role) const override { return may_draw_from(call().sequence, role); }
 
   void find_highest(const Use& use, PallocVector<Highest>& found) const override {
     const std::optional<SequenceState> state = inspect_sequence(call().sequence);
     if (!state || state->next >= state->values.size()) return;
     const Progression& values = state->values;
-    std::optional<std::int64_t> highest;
-    search_numbers(*use.column, values.value_at(state->next), values.value_at(values.size() - 1),
-                   [&](std::int64_t value) -> std::optional<std::int64_t> {
-                     // Values between the steps belong to other nodes.
-                     if (values.value_at(values.index_above(value) - 1) != value) return value - 1;
-                     highest = std::max(highest.value_or(value), value);
-                     return std::nullopt;
-                   });
+    const std::int64_t next = values.value_at(state->next);
+    const std::int64_t last = values.value_at(values.size() - 1);
+    std::optional<std::int64_t> highest = highest_in(use, values, next, last);
+    // A full key may have been restarted below zero. It stays there while that leaves it more.
+    if (next < 0 && highest > 0) {
+      const std::optional<std::int64_t> below = highest_in(use, values, next, 0);
+      if (std::min(last, use.column->largest_number()) - *highest + below.value_or(next) < 0)
+        highest = below;
+    }
     if (highest) found.push_back({&use, psprintf(INT64_FORMAT, *highest), *highest});
   }
 
@@ -63,6 +69,32 @@ class Counter final : public Generator {
   void carry_out(const Step& step) const override {
     advance_sequence(call().sequence, kMove, step.target.value);
   }
+
+ private:
+  static std::optional<std::int64_t> highest_in(const Use& use, const Progression& values,
+                                                std::int64_t from, std::int64_t to) {
+    std::optional<std::int64_t> highest;
+    search_numbers(*use.column, from, to, [&](std::int64_t value) -> std::optional<std::int64_t> {
+      // Values between the steps belong to other nodes.
+      if (values.value_at(values.index_above(value) - 1) != value) return value - 1;
+      highest = std::max(highest.value_or(value), value);
+      return std::nullopt;
+    });
+    return highest;
+  }
+
+  // No turn could tell which of its values are used.
+  Defect return_to_nextval() const {
+    StringInfo fix = makeStringInfo();
+    for (const Use& use : uses()) {
+      if (!use.holds_values || use.column->source.mask || use.column->source.is_owned) continue;
+      appendStringInfo(
+          fix, "ALTER TABLE %s ALTER COLUMN %s SET DEFAULT pg_catalog.nextval(%s::regclass); ",
+          use.column->table_name, quote_identifier(use.column->name), quote_literal_cstr(name()));
+    }
+    return {"with its options",
+            psprintf("%s-- only nextval draws from a sequence that descends", fix->data)};
+  }
 };
 
 const GeneratorKind kCounter{
@@ -77,6 +109,7 @@ const GeneratorKind kCounter{
     .add_other_uses = [](std::span<const IdColumn>,
                          AddUse add) { add_sequences_in_use(kCounter, kMove.use, add); },
     .make = make_generator<Counter>,
+    .identify_owned = [](Oid sequence) { return call_on_sequence(kCounter, sequence); },
 };
 const ListedKind kListed(kCounter);
 

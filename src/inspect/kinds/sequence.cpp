@@ -62,8 +62,7 @@ std::optional<Defect> sequence_defect(const GeneratorCall& call, SequenceUse use
 }
 
 std::int64_t last_passed(const SequenceState& state) {
-  if (state.next > 0) return state.values.value_at(state.next - 1);
-  return std::max(state.values.value_at(0), PG_INT64_MIN + 1) - 1;
+  return state.values.value_before(state.next);
 }
 
 Verdict judge_sequence(const std::optional<SequenceState>& state, std::int64_t value) {

@@ -1,5 +1,7 @@
 #include "inspect/reading/read_or_catch.hpp"
 
+#include "pg/spi.hpp"
+
 extern "C" {
 #include "access/xact.h"
 #include "utils/guc.h"
@@ -39,6 +41,21 @@ ErrorData* read_or_catch(FunctionRef<void()> read) {
     ReThrowError(error);
   }
   return error;
+}
+
+Impatience::Impatience() {
+  for_each_row("SELECT FROM idgen_catalog.locked_tables() LIMIT 1",
+               [this](SpiRow) { timeout_ = "20ms"; });
+}
+
+bool Impatience::gives_up(FunctionRef<void()> read) const {
+  ErrorData* error = read_or_catch([&] {
+    set_config_option("lock_timeout", timeout_, PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL, true,
+                      0, false);
+    read();
+  });
+  if (error != nullptr && error->sqlerrcode != ERRCODE_LOCK_NOT_AVAILABLE) ReThrowError(error);
+  return error != nullptr;
 }
 
 }  // namespace idgen

@@ -16,6 +16,10 @@ extern "C" {
 
 namespace idgen {
 
+Oid find_catalog_relation(const char* name) {
+  return get_relname_relid(name, get_namespace_oid("idgen_catalog", true));
+}
+
 Oid catalog_relation(const char* name) {
   const Oid relation = get_relname_relid(name, get_namespace_oid("idgen_catalog", false));
   if (relation == InvalidOid) {

@@ -14,6 +14,9 @@ namespace idgen {
 
 Oid catalog_relation(const char* name);
 
+// Or InvalidOid.
+Oid find_catalog_relation(const char* name);
+
 // This and pin_catalog refuse a database that must be updated first.
 Relation open_catalog(const char* name, LOCKMODE lock);
 

@@ -34,7 +34,7 @@ void announce_change(Relation table) {
 void watch_catalog() {
   CacheRegisterRelcacheCallback(on_relation_change, 0);
   // A database's owner is a member of pg_database_owner.
-  for (const auto cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID}) {
+  for (const auto cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID, PROCOID, SEQRELID}) {
     CacheRegisterSyscacheCallback(
         cache, [](Datum, auto /*cache*/, uint32) { ++invalidations_seen; }, 0);
   }

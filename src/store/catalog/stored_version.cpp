@@ -44,6 +44,8 @@ Installed read_installed() {
 
 }  // namespace
 
+Oid installer() { return read_installed().owner; }
+
 void require_stored_version(const char* oldest) {
   // An update and a drop change the extension's relations. This version passes for any caller.
   static std::uint64_t current_as_of = 0;

@@ -5,6 +5,7 @@
 #include "pg/extension.hpp"
 #include "pg/roles.hpp"
 #include "pg/spi.hpp"
+#include "store/catalog/rights.hpp"
 
 extern "C" {
 #include "access/relation.h"
@@ -160,7 +161,7 @@ Oid gapless_function() {
                       std::array<Oid, 4>{TEXTOID, TEXTOID, TEXTOID, TIMESTAMPTZOID});
 }
 
-bool may_draw_gapless(Oid role, Oid function) { return may_execute(role, function); }
+bool may_draw_gapless(Oid role, Oid function) { return may_call(role, "application", function); }
 
 void refuse_row(const char* problem, Oid table, std::string_view number) {
   static constexpr std::array<Oid, 3> kTypes{TEXTOID, REGCLASSOID, TEXTOID};

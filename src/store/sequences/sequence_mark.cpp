@@ -91,7 +91,7 @@ SequenceMark::SequenceMark(Oid sequence, const SequenceRequest& request, Sequenc
     : sequence_(open_permitted(sequence, request)), use_(request.use), facts_(&facts) {
   const FormData_pg_sequence options = read_options(sequence);
   require_suitable(sequence_, options, request);
-  max_value_ = options.seqmax;
+  facts.max_value = options.seqmax;
   buffer_ = ReadBuffer(sequence_, 0);
   LockBuffer(buffer_, BUFFER_LOCK_EXCLUSIVE);
   facts.values = values_of(options, read_page(sequence_, buffer_));
@@ -124,7 +124,7 @@ BlockPlan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
     const Position left = ceiling - std::min(cursor, ceiling);
     ereport(ERROR, errcode(ERRCODE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED),
             errmsg("reached maximum value of sequence \"%s\" (" INT64_FORMAT ")",
-                   RelationGetRelationName(sequence_), max_value_),
+                   RelationGetRelationName(sequence_), facts_->max_value),
             left > 0 ? errdetail("Only " UINT64_FORMAT " values are left.", left) : 0);
   }
 
@@ -133,12 +133,13 @@ BlockPlan SequenceMark::plan(Reservation& block, Position cursor, Span wanted) {
   const Demand demand{block.size, cursor - std::min(cursor, block.drawn_from) + count,
                       now - block.refilled_at_micros, ceiling - wanted.end};
   // Without WAL the page's LSN stands still, and a setval could go unnoticed.
-  block.size = count > 0 && RelationNeedsWAL(sequence_) ? next_block_size(demand) : 1;
+  block.size = RelationNeedsWAL(sequence_) ? next_block_size(demand) : 1;
+  if (count == 0) block.size = 0;  // a move tells nothing of demand
   block.drawn_from = wanted.end;
   block.refilled_at_micros = now;
   block.serial = use_ == SequenceUse::kSerial;
 
-  if (block.size == 1) {
+  if (block.size <= 1) {
     const Position limit = std::max(wanted.end, block.latest.limit);
     return {limit, limit};
   }
@@ -180,7 +181,9 @@ std::optional<SequenceDefinition> read_definition(Oid oid) {
     if (RelationIsPermanent(sequence) || (is_unlogged && !RecoveryInProgress())) {
       const Buffer buffer = ReadBuffer(sequence, 0);
       LockBuffer(buffer, BUFFER_LOCK_SHARE);
-      definition->last_value = read_page(sequence, buffer).last_value;
+      const SequenceWitness page = read_page(sequence, buffer);
+      definition->last_value = page.last_value;
+      definition->is_called = page.is_called;
       UnlockReleaseBuffer(buffer);
     }
   }

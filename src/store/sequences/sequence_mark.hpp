@@ -42,6 +42,7 @@ struct BufferFrame {
 // What a connection keeps of a sequence between draws.
 struct SequenceFacts {
   Progression values;
+  std::int64_t max_value;
   // setval sends no invalidation, but it writes WAL, as does the first nextval after a reservation.
   PageWatch<BufferFrame> page;
   NameData name;
@@ -64,7 +65,6 @@ class SequenceMark final : public Mark {
 
   Relation sequence_;
   Buffer buffer_ = InvalidBuffer;
-  std::int64_t max_value_ = 0;
   SequenceUse use_;
   SequenceFacts* facts_;
 };
@@ -76,6 +76,7 @@ struct SequenceDefinition {
   FormData_pg_sequence options;
   bool is_unlogged;
   std::int64_t last_value;  // the start, where it cannot be read
+  bool is_called = false;
 };
 
 // Empty if the relation is gone, or is no sequence.

@@ -1,5 +1,8 @@
 #include "store/sequences/sequence_tap.hpp"
 
+#include "pg/call.hpp"
+#include "store/sequences/last_key.hpp"
+
 extern "C" {
 #include "storage/lmgr.h"
 #include "utils/resowner.h"
@@ -19,18 +22,27 @@ void SequenceTap::lock() {
   transaction_ = current_local_transaction();
 }
 
+void SequenceTap::find_keyed_table() {
+  const std::uint64_t seen = invalidations_seen;
+  keyed_table_ = table_keyed_by(sequence_);
+  keyed_as_of_ = seen;
+}
+
 // Unlike a draw, it keeps no lock: one transaction may move more sequences than the lock table
 // holds.
-void advance_sequence(Oid sequence, const SequenceRequest& request, std::int64_t value) {
+std::int64_t advance_sequence(Oid sequence, const SequenceRequest& request, std::int64_t value) {
   SequenceFacts facts{};
   const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence, request, facts); };
   const auto choose = [&](Position cursor) {
+    require_range("value", value, PG_INT64_MIN, facts.max_value);
     const Position next = std::max(cursor, facts.values.index_above(value));
     return Span{next, next};
   };
+  require_writable(request.caller);
   LockRelationOid(sequence, RowExclusiveLock);
-  Tap().draw(request.caller, request.node_need(), open_mark, choose);
+  const Span span = Tap().draw(request.caller, request.node_need(), open_mark, choose);
   UnlockRelationOid(sequence, RowExclusiveLock);
+  return facts.values.value_before(span.end);
 }
 
 }  // namespace idgen

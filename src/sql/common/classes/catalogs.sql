@@ -13,7 +13,9 @@ END;
 CREATE OR REPLACE FUNCTION idgen_catalog.default_of(tbl oid, col smallint) RETURNS text
   LANGUAGE sql STABLE PARALLEL SAFE SET standard_conforming_strings = on
   RETURN coalesce(
-    (SELECT pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE (adrelid, adnum) = (tbl, col)),
+    -- Naming the table would lock it, and only a generated column needs that.
+    (SELECT pg_get_expr(adbin, CASE attgenerated WHEN '' THEN 0 ELSE adrelid END)
+       FROM pg_attrdef JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum) WHERE (adrelid, adnum) = (tbl, col)),
     (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_attribute JOIN pg_type t ON t.oid = atttypid
       WHERE (attrelid, attnum) = (tbl, col)));
 

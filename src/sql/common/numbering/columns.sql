@@ -86,5 +86,5 @@ CREATE OR REPLACE FUNCTION idgen_catalog.series_title(series text) RETURNS text
 
 CREATE OR REPLACE FUNCTION idgen_catalog.may_draw_gapless(role oid) RETURNS boolean
   LANGUAGE sql STABLE
-  RETURN coalesce(has_function_privilege(
-    role, '@extschema@.idgen_gapless(text, text, text, @date_type@)'::regprocedure, 'EXECUTE'), false);
+  RETURN idgen_catalog.holds(role, 'application')
+      OR idgen_catalog.was_granted(role, '@extschema@.idgen_gapless(text, text, text, @date_type@)');

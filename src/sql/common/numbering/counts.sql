@@ -5,7 +5,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.require_drawer(role oid) RETURNS void
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   IF NOT idgen_catalog.may_draw_gapless(role) THEN
-    RAISE insufficient_privilege USING MESSAGE = 'permission denied for function idgen_gapless';
+    PERFORM idgen_catalog.require_preset(role, 'application', 'function idgen_gapless');
   END IF;
 END $$;
 

@@ -1,18 +1,10 @@
 -- idgen_gapless_drop. It looks at numbered tables with the caller's rights.
 
-CREATE OR REPLACE FUNCTION idgen_catalog.require_dropper(role oid) RETURNS void
-  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  IF has_function_privilege(role, format('%s.idgen_gapless_drop(text)', idgen_catalog.home()), 'EXECUTE') IS NOT TRUE THEN
-    RAISE insufficient_privilege USING MESSAGE = 'permission denied for function idgen_gapless_drop';
-  END IF;
-END $$;
-
 CREATE OR REPLACE FUNCTION idgen_catalog.drop_series(caller idgen_catalog.caller, series text) RETURNS boolean
   LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT idgen_catalog.pin();
-  SELECT idgen_catalog.require_dropper(idgen_catalog.role_of(caller));
+  SELECT idgen_catalog.require_preset(idgen_catalog.role_of(caller), 'admin', 'function idgen_gapless_drop');
   SELECT idgen_catalog.delete_series(series);
 END;
 

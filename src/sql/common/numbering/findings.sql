@@ -1,10 +1,10 @@
 -- What idgen_check says of numbered columns and of defaults that call idgen_gapless.
 CREATE OR REPLACE FUNCTION idgen_catalog.check_numbering()
   RETURNS TABLE (severity text, object text, problem text, fix text)
-  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+  LANGUAGE sql SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT 'error', concat_ws('.', setup.tbl, quote_ident(col)), problem, fix
-    FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup, LATERAL (VALUES
+    FROM idgen_catalog.readable_numbering s, idgen_catalog.setup_of(s.tbl, s.series) setup, LATERAL (VALUES
       (NOT idgen_catalog.is_whole(s.tbl, s.series), 'a trigger that numbers the column is missing or switched off',
        CASE WHEN format IS NULL THEN '-- Call idgen_number_rows again, or idgen_stop_numbering.'
             ELSE idgen_catalog.setup_call(setup) END),
@@ -14,6 +14,11 @@ BEGIN ATOMIC
       (idgen_catalog.has_value_by_default(s.tbl, col), 'the column is numbered, but its default fills it first',
        format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT NULL;', setup.tbl, col))) finding (applies, problem, fix)
    WHERE applies AND NOT is_inherited AND (idgen_catalog.table_named(s.tbl)).relpersistence <> 't'
+  UNION ALL
+  SELECT DISTINCT 'warning', tbl::regclass::text, 'the table is locked, so its numbers were not checked',
+         '-- Check again when the transaction that holds it has ended.'
+    FROM idgen_catalog.numbering_part JOIN pg_class c ON c.oid = tbl
+   WHERE tbl IN (SELECT idgen_catalog.locked_tables()) AND NOT is_inherited AND relpersistence <> 't'
   UNION ALL
   SELECT 'warning', format('%s.%I', tbl, col),
          'the default draws a gapless number also for a row that ON CONFLICT or a trigger skips',

@@ -1,27 +1,47 @@
--- Who may use a new function or view of idgen's own schema. A function is open to all, unless it runs
--- as its owner or is listed here. This is no GRANT beside each object, since an update must leave
--- what users have granted and revoked.
-CREATE OR REPLACE FUNCTION idgen_catalog.give_usual_rights(object idgen_catalog.member) RETURNS void
-  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  for_owner constant name[] := '{
-    idgen_set_node, idgen_current_node, idgen_advance, idgen_lease, idgen_release, idgen_gapless,
-    idgen_gapless_set, idgen_gapless_drop, idgen_snowflake_advance, idgen_create_key, idgen_drop_key, idgen_mask,
-    idgen_unmask, idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code}';
-  is_for_monitors constant boolean := object.kind = 'VIEW' OR object.name = 'idgen_check';
-  privilege constant text :=
-    CASE object.kind WHEN 'VIEW' THEN 'SELECT ON ' ELSE 'EXECUTE ON FUNCTION ' END || object.identity;
+-- Who may do what. All roles hold EXECUTE and SELECT on all of idgen's own schema, since a blanket GRANT
+-- fails on an object where its grantor holds nothing. So each function that is not for all asks here.
+-- src/store/catalog/rights.cpp gives the same answers to C++.
+
+-- A right is REFERENCES on a column, which a blanket grant on idgen's own schema does not reach. Admins
+-- hold it on the whole view. The functions are those for which EXECUTE can stand in for a preset, and a
+-- function's column stands for a grant to PUBLIC.
+CREATE OR REPLACE VIEW idgen_catalog.rights (
+    admin, application, monitor, backup, idgen_lease, idgen_release, idgen_gapless, idgen_mask, idgen_unmask,
+    idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code, idgen_gapless_set,
+    idgen_create_key, idgen_register_node, idgen_current_node, idgen_catch_up_plan) AS
+  SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE false;
+COMMENT ON VIEW idgen_catalog.rights IS 'its privileges are what idgen_grant has given';
+
+CREATE OR REPLACE FUNCTION idgen_catalog.holds(role oid, preset text) RETURNS boolean
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN coalesce(has_column_privilege(role, 'idgen_catalog.rights'::regclass::oid, preset, 'REFERENCES')
+                  OR pg_has_role(role, idgen_catalog.installer()::oid, 'USAGE'), false);
+
+CREATE OR REPLACE FUNCTION idgen_catalog.was_granted(role oid, function regprocedure) RETURNS boolean
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF NOT object.is_internal AND (is_for_monitors OR object.name = ANY (for_owner)
-                                 OR (SELECT prosecdef FROM pg_proc WHERE oid = object.oid)) THEN
-    EXECUTE format('REVOKE %s FROM PUBLIC; GRANT %1$s TO pg_database_owner WITH GRANT OPTION', privilege);
-    IF is_for_monitors THEN
-      EXECUTE format('GRANT %s TO pg_monitor', privilege);
-    END IF;
-  ELSIF object.name IN ('numbering_part', 'numbering_state', 'stopped_numbering') THEN
-    -- They show no more than pg_trigger does. A backup role of an earlier version must read the table.
-    EXECUTE format('GRANT SELECT ON %s TO PUBLIC', object.identity);
-  END IF;
+  RETURN EXISTS (
+    SELECT FROM pg_proc p JOIN pg_attribute ON (attrelid, attname) = ('idgen_catalog.rights'::regclass, proname)
+     WHERE p.oid = function AND (has_column_privilege(role, attrelid, attnum, 'REFERENCES') OR EXISTS (
+       SELECT FROM aclexplode(proacl)
+        WHERE CASE grantee WHEN 0 THEN grantor <> proowner ELSE pg_has_role(role, grantee, 'USAGE') END)));
 END $$;
-COMMENT ON FUNCTION idgen_catalog.give_usual_rights(idgen_catalog.member) IS
-  'grants a new function or view to those who are meant to have it';
+
+-- `object` is such as "view idgen_sessions". True, so that it fits in a condition.
+CREATE OR REPLACE FUNCTION idgen_catalog.require_preset(role oid, preset text, object text) RETURNS boolean
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT idgen_catalog.holds(role, preset) THEN
+    RAISE insufficient_privilege USING MESSAGE = format('permission denied for %s', object),
+      HINT = format('An admin can allow it with: %s', idgen_catalog.granting_call(role, preset));
+  END IF;
+  RETURN true;
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.granting_call(role oid, preset text) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN format('SELECT %s.idgen_grant(%L::regrole, %L::text);', idgen_catalog.home(), role::regrole, preset);
+
+CREATE OR REPLACE FUNCTION idgen_catalog.require_monitor(object text) RETURNS boolean
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN idgen_catalog.require_preset(to_regrole(quote_ident(current_user)), 'monitor', object);

@@ -33,3 +33,7 @@ BEGIN
   END LOOP;
 END $$;
 DROP FUNCTION idgen_catalog.convert_as_owner;
+
+SELECT idgen_catalog.take_over_grants();
+SELECT idgen_catalog.run_grants(format('GRANT REFERENCES (%I) ON idgen_catalog.rights TO PUBLIC', attname))
+  FROM pg_attribute WHERE attrelid = 'idgen_catalog.rights'::regclass AND attname = ANY (current_setting('idgen.opened')::name[]);

@@ -23,3 +23,25 @@ DO $$ BEGIN
     ALTER TABLE idgen_catalog.parked ENABLE ALWAYS TRIGGER discard_echo;
   END IF;
 END $$;
+
+-- PUBLIC gets the functions and views that were closed, which now ask for their caller's rights. Again
+-- with no GRANT. Those that a user had opened are noted for 1.2.after.sql.
+DO $$
+DECLARE
+  closed record;
+  opened name[] := '{}';
+BEGIN
+  FOR closed IN
+    SELECT m.*, makeaclitem(0, (SELECT grantor FROM aclexplode(initprivs) LIMIT 1),
+                            CASE kind WHEN 'VIEW' THEN 'SELECT' ELSE 'EXECUTE' END, false) AS for_all
+      FROM idgen_catalog.member m JOIN pg_init_privs ON (classoid, objoid, objsubid) = (catalog, m.oid, 0)
+     WHERE NOT is_internal AND 0 NOT IN (SELECT grantee FROM aclexplode(initprivs))
+  LOOP
+    opened := opened || ARRAY(SELECT closed.name FROM aclexplode(closed.privileges) WHERE grantee = 0);
+    UPDATE pg_init_privs SET initprivs = initprivs || closed.for_all WHERE (classoid, objoid) = (closed.catalog, closed.oid);
+    CONTINUE WHEN closed.privileges @> closed.for_all;
+    UPDATE pg_proc SET proacl = proacl || closed.for_all WHERE (tableoid, oid) = (closed.catalog, closed.oid);
+    UPDATE pg_class SET relacl = relacl || closed.for_all WHERE (tableoid, oid) = (closed.catalog, closed.oid);
+  END LOOP;
+  PERFORM set_config('idgen.opened', opened::text, true);
+END $$;

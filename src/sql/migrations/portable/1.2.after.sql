@@ -49,5 +49,8 @@ DO $$ BEGIN
                        noted, numbers_in, offer, present, raise_count, refuse_change, require_own_table, require_usable,
                        seal, series_part, series_parts_sql, suitable_column, take}')
       OR (proname, pronargs) IN (('choose_series', 4), ('create_triggers', 8), ('number_rows', 9),
-                                 ('read_number', 4), ('require_room', 4))));
+                                 ('read_number', 4), ('require_room', 4), ('mask_id', 3), ('mask_bigint', 5))));
 END $$;
+
+SELECT idgen_catalog.run_grants(format('GRANT REFERENCES (%I) ON idgen_catalog.rights TO PUBLIC', attname))
+  FROM pg_attribute WHERE attrelid = 'idgen_catalog.rights'::regclass AND attname = ANY (current_setting('idgen.opened')::name[]);

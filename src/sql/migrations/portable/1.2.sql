@@ -14,4 +14,22 @@ ALTER TABLE idgen_catalog.gapless_count ALTER dated_at SET NOT NULL, ALTER dated
   ADD PRIMARY KEY (series, period, turn);
 
 -- These come back with other arguments or results.
-DROP FUNCTION idgen_catalog.counts_of, idgen_catalog.kept_length, idgen_catalog.require_free_column;
+DROP FUNCTION idgen_catalog.counts_of, idgen_catalog.kept_length, idgen_catalog.require_free_column,
+  idgen_catalog.begin_period, idgen_catalog.last_serial;
+
+-- PUBLIC gets the functions and views that were closed, which now ask for their caller's rights. Those
+-- that a user had opened are noted for 1.2.after.sql.
+DO $$
+DECLARE
+  closed idgen_catalog.member;
+  opened name[] := '{}';
+BEGIN
+  FOR closed IN SELECT * FROM idgen_catalog.member
+                 WHERE NOT is_internal AND 'pg_database_owner'::regrole IN (SELECT grantee FROM aclexplode(privileges))
+  LOOP
+    opened := opened || ARRAY(SELECT closed.name FROM aclexplode(closed.privileges) WHERE grantee = 0);
+    EXECUTE format('GRANT %s %s TO PUBLIC', CASE closed.kind WHEN 'VIEW' THEN 'SELECT ON' ELSE 'EXECUTE ON FUNCTION' END,
+                   closed.identity);
+  END LOOP;
+  PERFORM set_config('idgen.opened', opened::text, true);
+END $$;

@@ -8,7 +8,7 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless(
     format text DEFAULT '{0}',
     zone text DEFAULT 'UTC',
     at timestamptz DEFAULT now()) RETURNS text
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_gapless' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
     series text,
@@ -16,4 +16,4 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
     format text DEFAULT '{0}',
     zone text DEFAULT 'UTC',
     at timestamptz DEFAULT now()) RETURNS bigint
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_gapless_set' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;

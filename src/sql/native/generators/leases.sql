@@ -3,15 +3,14 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_lease(
     OUT session bigint,
     OUT next_counter bigint,
     OUT token uuid)
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_lease' LANGUAGE c VOLATILE;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_release(token uuid, next_counter bigint) RETURNS boolean
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_release' LANGUAGE c VOLATILE;
 
--- Anyone may execute this, and it asks for SELECT on the view.
 CREATE OR REPLACE FUNCTION idgen_catalog.sessions()
   RETURNS TABLE (session bigint, next_counter bigint, state text, holder text, since timestamptz)
-  AS 'MODULE_PATHNAME', 'idgen_list_sessions' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_list_sessions' LANGUAGE c VOLATILE;
 COMMENT ON FUNCTION idgen_catalog.sessions() IS 'the rows of idgen_sessions';
 
 CREATE OR REPLACE VIEW @extschema@.idgen_sessions AS SELECT * FROM idgen_catalog.sessions() ORDER BY session;

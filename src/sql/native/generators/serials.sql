@@ -2,9 +2,5 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_serial(seq regclass, format text, z
   RETURNS text
   AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE PARALLEL RESTRICTED;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_serial_set(
-    seq regclass,
-    last bigint,
-    format text,
-    zone text DEFAULT 'UTC') RETURNS bigint
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+CREATE OR REPLACE FUNCTION idgen_catalog.set_serial(seq regclass, last bigint, format text, zone text) RETURNS bigint
+  AS 'MODULE_PATHNAME', 'idgen_serial_set' LANGUAGE c VOLATILE;

@@ -3,4 +3,4 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_snowflake(layout text DEFAULT 'twit
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_snowflake_advance(id bigint, layout text DEFAULT 'twitter')
   RETURNS bigint
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_snowflake_advance' LANGUAGE c VOLATILE;

@@ -1,3 +1,2 @@
 CREATE OR REPLACE FUNCTION @extschema@.idgen_register_node(name text) RETURNS integer
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
-  SET search_path = pg_catalog, pg_temp;
+  AS 'MODULE_PATHNAME', 'guarded_idgen_register_node' LANGUAGE c VOLATILE;

@@ -8,11 +8,12 @@ BEGIN
               WHERE NOT EXISTS (SELECT FROM pg_init_privs WHERE (classoid, objoid) = (m.catalog, m.oid))
   LOOP
     IF new.name IN ('announce', 'merge_gapless', 'merge_registration', 'check_setup', 'check_schema', 'held_count',
-                    'delete_series') THEN
+                    'delete_series', 'run_grants') THEN
       EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', new.identity);
     ELSIF new.kind <> 'FUNCTION' AND new.is_internal THEN
       EXECUTE format('GRANT SELECT ON %s TO pg_database_owner WITH GRANT OPTION', new.identity);
     END IF;
     PERFORM idgen_catalog.give_usual_rights(new);
   END LOOP;
+  PERFORM idgen_catalog.give_preset(role, preset) FROM idgen_catalog.presets_given();
 END $$;

@@ -19,3 +19,10 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_edition() RETURNS text
 -- Keeps the extension from being dropped, and refuses a database that must be updated first.
 CREATE OR REPLACE FUNCTION idgen_catalog.pin() RETURNS void
   AS 'MODULE_PATHNAME', 'idgen_pin' LANGUAGE c STABLE;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.installer() RETURNS regrole
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN (SELECT extowner FROM pg_extension WHERE extname = 'idgen');
+
+-- In a script too they are users' grants, which pg_dump keeps. idgen's event trigger does not follow them.
+CREATE OR REPLACE FUNCTION idgen_catalog.run_grants(statements text, grantor oid DEFAULT NULL) RETURNS void
+  AS 'MODULE_PATHNAME', 'idgen_run_grants' LANGUAGE c VOLATILE;

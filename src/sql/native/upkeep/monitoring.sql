@@ -1,8 +1,7 @@
--- Anyone may execute this. It asks for SELECT on the view, and then runs as its owner.
 CREATE OR REPLACE FUNCTION idgen_catalog.generators()
   RETURNS TABLE (kind text, generator text, "position" bigint, maximum bigint,
                  used_fraction double precision, block_size bigint, refills bigint, waits bigint)
-  AS 'MODULE_PATHNAME', 'idgen_list_generators' LANGUAGE c VOLATILE
+  AS 'MODULE_PATHNAME', 'guarded_idgen_list_generators' LANGUAGE c VOLATILE
   SET search_path = pg_catalog, pg_temp SET jit = off;
 COMMENT ON FUNCTION idgen_catalog.generators() IS 'the rows of idgen_status';
 
@@ -76,6 +75,6 @@ COMMENT ON FUNCTION idgen_catalog.check_setup(integer, boolean, boolean, text) I
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_check()
   RETURNS TABLE (severity text, object text, problem text, fix text)
-  AS 'MODULE_PATHNAME' LANGUAGE c VOLATILE SECURITY DEFINER
+  AS 'MODULE_PATHNAME', 'guarded_idgen_check' LANGUAGE c VOLATILE
   SET search_path = pg_catalog, pg_temp SET cursor_tuple_fraction = 1 SET jit = off;
 COMMENT ON FUNCTION @extschema@.idgen_check() IS 'what is wrong or soon will be, with a fix for each';

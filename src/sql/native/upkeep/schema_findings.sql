@@ -10,13 +10,13 @@ WITH RECURSIVE home AS (
   SELECT c.oid, c.conname, c.conrelid <> 0 AS of_table,
          coalesce(nullif(c.conrelid, 0)::regclass::text, c.contypid::regtype::text) AS owner
     FROM pg_constraint c
-   WHERE c.contype = 'c' AND c.convalidated AND c.coninhcount = 0 AND c.oid IN (
+   WHERE c.contype = 'c' AND c.convalidated AND c.coninhcount = 0
+     AND c.conrelid NOT IN (SELECT idgen_catalog.locked_tables()) AND c.oid IN (
      SELECT objid FROM pg_depend WHERE classid = 'pg_constraint'::regclass
         AND refclassid = 'pg_proc'::regclass AND refobjid IN (TABLE mask))
 ), base_type (oid, base, modifier) AS (
   SELECT oid, oid, -1 FROM pg_type
    WHERE typname = 'idgen' AND typnamespace IN (TABLE home)
-      OR oid IN ('smallint'::regtype, 'integer'::regtype)
   UNION ALL
   SELECT t.oid, b.base, greatest(t.typtypmod, b.modifier)
     FROM pg_type t JOIN base_type b ON b.oid = t.typbasetype
@@ -25,20 +25,6 @@ WITH RECURSIVE home AS (
          a.attname, a.atttypid, a.atttypmod, a.attcollation
     FROM pg_constraint c, unnest(c.conkey, c.confkey) k (col, key_col), pg_attribute a
    WHERE c.contype = 'f' AND c.conparentid = 0 AND (a.attrelid, a.attnum) = (c.conrelid, k.col)
-), snowflake_column (tbl, col) AS (
-  SELECT a.attrelid, a.attnum FROM idgen_catalog.member m
-    JOIN pg_depend d ON (d.refclassid, d.refobjid) = (m.catalog, m.oid)
-    LEFT JOIN pg_attrdef def ON (d.classid, d.objid) = ('pg_attrdef'::regclass, def.oid)
-    JOIN LATERAL (
-      SELECT attrelid, attnum, atttypid FROM pg_attribute
-       WHERE (attrelid, attnum) = (def.adrelid, def.adnum)
-      UNION ALL
-      SELECT attrelid, attnum, atttypid FROM pg_attribute
-       WHERE d.classid = 'pg_type'::regclass AND atttypid = d.objid
-    ) a ON a.atttypid NOT IN (SELECT oid FROM base_type)
-   WHERE m.name = 'idgen_snowflake'
-  UNION
-  SELECT r.tbl, r.col FROM reference r JOIN snowflake_column s ON (s.tbl, s.col) = (r.key_tbl, r.key_col)
 )
 SELECT 'error', format('%s.%I', r.tbl::regclass, r.attname),
        format('the column has type %s, but references a key of type %s',
@@ -61,12 +47,6 @@ SELECT 'warning', format('%s.%I', r.tbl::regclass, r.attname),
   JOIN base_type kb ON kb.oid = k.atttypid
  WHERE r.attcollation <> 0
 UNION ALL
-SELECT DISTINCT 'error', format('%s.%I', r.tbl::regclass, r.attname),
-       'the column is too narrow for the snowflakes that it references',
-       format('ALTER TABLE %s ALTER COLUMN %I TYPE bigint;', r.tbl::regclass, r.attname)
-  FROM reference r JOIN snowflake_column s USING (tbl, col) JOIN base_type b ON b.oid = r.atttypid
- WHERE b.base IN ('smallint'::regtype, 'integer'::regtype)
-UNION ALL
 SELECT 'error', t.tgrelid::regclass::text,
        format('idgen''s trigger %I does not always fire, so a restore or a subscription is unsafe',
               t.tgname),
@@ -76,7 +56,8 @@ SELECT 'error', t.tgrelid::regclass::text,
 UNION ALL
 SELECT 'error', evtname, 'idgen''s event trigger does not always fire, so a restore is unsafe',
        format('ALTER EVENT TRIGGER %I ENABLE ALWAYS; -- as a superuser', evtname)
-  FROM pg_event_trigger WHERE evtname IN ('idgen_keep_triggers', 'idgen_convert_setups') AND evtenabled <> 'A'
+  FROM pg_event_trigger WHERE evtname IN ('idgen_keep_triggers', 'idgen_convert_setups', 'idgen_follow_grants')
+   AND evtenabled <> 'A'
 UNION ALL
 SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server without WITHOUT OVERLAPS',
        format('ALTER OPERATOR FAMILY %s.idgen_ops USING gist ADD FUNCTION 12 ("any", "any") '

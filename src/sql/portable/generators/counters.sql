@@ -105,3 +105,41 @@ BEGIN
   EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
   END;
 END $$;
+
+-- setval could step back over what others draw meanwhile. An owner keeps them out. Any other role keeps
+-- out idgen's callers, and leaves a million values for nextval to run through, which it then draws.
+CREATE OR REPLACE FUNCTION idgen_catalog.pass_value(seq regclass, last bigint) RETURNS bigint
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  options constant pg_sequence := idgen_catalog.usable_sequence(seq, 'idgen_incr_set()', 'UPDATE');
+  step constant numeric := options.seqincrement;
+  is_owner constant boolean := (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = seq);
+  drawn numeric;
+BEGIN
+  PERFORM idgen_catalog.in_range('value', last, -9223372036854775808, options.seqmax), idgen_catalog.commit_to_disk();
+  BEGIN
+    PERFORM idgen_catalog.exclude_others(seq) WHERE is_owner AND idgen_catalog.next_value(options) + 1000 * step < last;
+    PERFORM idgen_catalog.lock_briefly(seq);
+    drawn := coalesce(idgen_catalog.next_value(options) - step, nextval(seq));
+    IF drawn + 1000000 * step < last OR is_owner AND drawn + 1001 * step < last THEN
+      drawn := setval(seq, (last - (last - drawn) % step)::bigint);
+    END IF;
+    WHILE drawn + step <= last LOOP
+      drawn := nextval(seq);
+    END LOOP;
+    RAISE SQLSTATE 'IDGEN';
+  EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
+    RETURN greatest(drawn, options.seqmin::numeric - 1, -9223372036854775808);
+  END;
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_incr_set(seq regclass, last bigint) RETURNS bigint
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF (idgen_catalog.usable_sequence(seq, 'idgen_incr_set()', 'UPDATE')).seqcache > 1 THEN
+    RAISE object_not_in_prerequisite_state USING
+      MESSAGE = format('cannot move sequence %s, since connections may have cached lower values', seq),
+      HINT = format('First run: ALTER SEQUENCE %s CACHE 1;', seq);
+  END IF;
+  RETURN idgen_catalog.pass_value(seq, last);
+END $$;

@@ -36,11 +36,11 @@ BEGIN
 END $$;
 
 -- `at` is polymorphic, since a timestamptz no longer shows that it was a date. A literal comes as text.
-CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless(
-    series text, format text DEFAULT '{0}', zone text DEFAULT 'UTC', at anycompatible DEFAULT now())
-  RETURNS text
+CREATE OR REPLACE FUNCTION idgen_catalog.draw_gapless(
+    caller idgen_catalog.caller, series text, format text, zone text, at anycompatible) RETURNS text
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'application', 'idgen_gapless(text, text, text, anycompatible)');
   f constant idgen_catalog.format := idgen_catalog.read_format(format);
   day constant timestamp := idgen_catalog.date_given(f, zone, idgen_catalog.as_moment(at));
   node constant integer := idgen_catalog.drawing_node('idgen_gapless()');
@@ -50,11 +50,19 @@ BEGIN
   RETURN idgen_catalog.print_number(f, day, node, claim.count);
 END $$;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
-    series text, last bigint, format text DEFAULT '{0}', zone text DEFAULT 'UTC',
-    at anycompatible DEFAULT now()) RETURNS bigint
+CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless(
+    series text, format text DEFAULT '{0}', zone text DEFAULT 'UTC', at anycompatible DEFAULT now())
+  RETURNS text
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN idgen_catalog.draw_gapless(idgen_catalog.me(), series, format, zone, at);
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.set_gapless(
+    caller idgen_catalog.caller, series text, last bigint, format text, zone text, at anycompatible) RETURNS bigint
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_gapless_set(text, bigint, text, text, anycompatible)');
   f constant idgen_catalog.format := idgen_catalog.read_format(format);
   day constant timestamp := idgen_catalog.date_given(f, zone, idgen_catalog.as_moment(at));
 BEGIN
@@ -62,12 +70,19 @@ BEGIN
   RETURN idgen_catalog.raise_to(series, idgen_catalog.period_of(f, day), last);
 END $$;
 
+CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
+    series text, last bigint, format text DEFAULT '{0}', zone text DEFAULT 'UTC',
+    at anycompatible DEFAULT now()) RETURNS bigint
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN idgen_catalog.set_gapless(idgen_catalog.me(), series, last, format, zone, at);
+END $$;
+
 CREATE OR REPLACE FUNCTION idgen_catalog.delete_series(series text) RETURNS boolean
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key constant text COLLATE "C" := idgen_catalog.limited('series name', series, 1024);
 BEGIN
-  PERFORM idgen_catalog.require_privileges();
   DELETE FROM idgen_catalog.gapless_series s WHERE s.series = key;
   IF NOT FOUND THEN
     RETURN false;

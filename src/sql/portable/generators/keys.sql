@@ -13,13 +13,13 @@ BEGIN
 END $$;
 
 -- With generic plans, no secret stands in a plan that the caller could have logged.
-CREATE OR REPLACE FUNCTION @extschema@.idgen_create_key(name text, secret bytea DEFAULT NULL) RETURNS void
+CREATE OR REPLACE FUNCTION idgen_catalog.create_key(caller idgen_catalog.caller, name text, secret bytea) RETURNS void
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
   SET plan_cache_mode = force_generic_plan AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_create_key(text, bytea)');
   wanted constant text COLLATE "C" := idgen_catalog.limited('key name', name, 255);
 BEGIN
-  PERFORM idgen_catalog.require_privileges();
   IF length(secret) NOT IN (16, 24, 32) THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('a secret must be 16, 24 or 32 bytes long, not %s', length(secret));
@@ -40,13 +40,15 @@ BEGIN
   END IF;
 END $$;
 
+CREATE OR REPLACE FUNCTION @extschema@.idgen_create_key(name text, secret bytea DEFAULT NULL) RETURNS void
+  LANGUAGE sql RETURN idgen_catalog.create_key(idgen_catalog.me(), name, secret);
+
 CREATE OR REPLACE FUNCTION idgen_catalog.secret_of(key text) RETURNS bytea
   LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   wanted constant text COLLATE "C" := idgen_catalog.limited('key name', key, 255);
   stored constant bytea := (SELECT secret FROM idgen_catalog.key k WHERE k.name = wanted);
 BEGIN
-  PERFORM idgen_catalog.require_privileges();
   IF stored IS NULL THEN
     RAISE undefined_object USING MESSAGE = format('key "%s" does not exist', wanted),
       HINT = 'idgen_create_key makes one.';
@@ -54,12 +56,15 @@ BEGIN
   RETURN stored;
 END $$;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_drop_key(name text) RETURNS void
+CREATE OR REPLACE FUNCTION idgen_catalog.drop_key(caller idgen_catalog.caller, name text) RETURNS void
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  PERFORM idgen_catalog.require_privileges();
-  DELETE FROM idgen_catalog.key k WHERE k.name = $1 COLLATE "C";
+  PERFORM idgen_catalog.require_right(caller, 'admin', 'idgen_drop_key(text)');
+  DELETE FROM idgen_catalog.key k WHERE k.name = drop_key.name COLLATE "C";
   IF NOT FOUND THEN
     PERFORM idgen_catalog.secret_of(name);
   END IF;
 END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_drop_key(name text) RETURNS void
+  LANGUAGE sql RETURN idgen_catalog.drop_key(idgen_catalog.me(), name);

@@ -32,9 +32,12 @@ BEGIN
   RETURN halves[1]::numeric * sizes[2] + halves[2];
 END $$;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.mask_id(is_forward boolean, id text, key text) RETURNS text
-  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION idgen_catalog.mask_id(caller idgen_catalog.caller, is_forward boolean, id text, key text)
+  RETURNS text
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(
+    caller, 'application', CASE WHEN is_forward THEN 'idgen_mask(%1$s.idgen, text)' ELSE 'idgen_unmask(text, text)' END);
   printed constant text := idgen_catalog.try_id(id);
   ordinal constant bigint := idgen_catalog.ff1(idgen_catalog.secret_of(key), is_forward, 36, 12, right(printed, 3),
     ((idgen_catalog.triple(printed, 1)::bigint * 46656 + idgen_catalog.triple(printed, 4)) * 46656
@@ -48,9 +51,12 @@ BEGIN
          || right(printed, 3);
 END $$;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.mask_bigint(is_forward boolean, id bigint, key text, digits integer, tweak text)
-  RETURNS bigint
-  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+CREATE OR REPLACE FUNCTION idgen_catalog.mask_bigint(
+    caller idgen_catalog.caller, is_forward boolean, id bigint, key text, digits integer, tweak text) RETURNS bigint
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'application',
+    CASE WHEN is_forward THEN 'idgen_mask_bigint' ELSE 'idgen_unmask_bigint' END || '(bigint, text, integer, text)');
 BEGIN
   PERFORM idgen_catalog.require_given('tweak', tweak IS NOT NULL);
   RETURN idgen_catalog.ff1(
@@ -62,27 +68,24 @@ BEGIN
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_mask(id @extschema@.idgen, key text) RETURNS text
-  LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN replace(idgen_catalog.mask_id(true, id, key), '#', '0');
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN replace(idgen_catalog.mask_id(idgen_catalog.me(), true, id, key), '#', '0');
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask(masked text, key text) RETURNS @extschema@.idgen
-  LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN idgen_catalog.mask_id(false, masked, key);
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_id(idgen_catalog.me(), false, masked, key);
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_mask_bigint(id bigint, key text, digits integer DEFAULT NULL, tweak text DEFAULT '')
   RETURNS bigint
-  LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN idgen_catalog.mask_bigint(true, id, key, digits, tweak);
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_bigint(idgen_catalog.me(), true, id, key, digits, tweak);
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_bigint(
     masked bigint, key text, digits integer DEFAULT NULL, tweak text DEFAULT '') RETURNS bigint
-  LANGUAGE sql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN idgen_catalog.mask_bigint(false, masked, key, digits, tweak);
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_bigint(idgen_catalog.me(), false, masked, key, digits, tweak);
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_mask_code(id bigint, key text, length integer DEFAULT 13, prefix text DEFAULT '')
-  RETURNS text
+CREATE OR REPLACE FUNCTION idgen_catalog.mask_code(
+    caller idgen_catalog.caller, id bigint, key text, length integer, prefix text) RETURNS text
   LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'application', 'idgen_mask_code(bigint, text, integer, text)');
   value numeric;
   code text := '';
 BEGIN
@@ -100,11 +103,16 @@ BEGIN
   RETURN prefix || code;
 END $$;
 
+CREATE OR REPLACE FUNCTION @extschema@.idgen_mask_code(id bigint, key text, length integer DEFAULT 13, prefix text DEFAULT '')
+  RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_code(idgen_catalog.me(), id, key, length, prefix);
+
 -- Forgives what people do when they copy a code: case, hyphens, outer white space, I, L and O.
-CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_code(code text, key text, length integer DEFAULT 13, prefix text DEFAULT '')
-  RETURNS bigint
+CREATE OR REPLACE FUNCTION idgen_catalog.unmask_code(
+    caller idgen_catalog.caller, code text, key text, length integer, prefix text) RETURNS bigint
   LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'application', 'idgen_unmask_code(text, text, integer, text)');
   start constant text COLLATE "C" := left(idgen_catalog.folded(prefix || '.'), -1);
   written constant text COLLATE "C" :=
     CASE WHEN octet_length(code) <= octet_length(prefix) + 256 THEN idgen_catalog.folded(code) END;
@@ -122,3 +130,7 @@ BEGIN
                              idgen_catalog.in_range('length', length, 4, 13, '22023')::integer, prefix, value);
   RETURN CASE WHEN value <= 9223372036854775807 THEN value END;
 END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_code(code text, key text, length integer DEFAULT 13, prefix text DEFAULT '')
+  RETURNS bigint
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.unmask_code(idgen_catalog.me(), code, key, length, prefix);

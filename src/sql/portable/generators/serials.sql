@@ -2,10 +2,11 @@
 
 -- A new period takes setval, and so UPDATE. For a caller with only USAGE, idgen's owner does that.
 CREATE OR REPLACE FUNCTION idgen_catalog.begin_period(
-    caller idgen_catalog.caller, seq regclass, f idgen_catalog.format, period bigint) RETURNS void
+    caller idgen_catalog.caller, seq regclass, f idgen_catalog.format, zone text, period bigint) RETURNS void
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   options pg_sequence;
+  serial record;
 BEGIN
   IF has_sequence_privilege(idgen_catalog.role_of(caller), seq, 'USAGE') IS NOT TRUE
      OR (idgen_catalog.length_of(period) = idgen_catalog.length_of(f.period)) IS NOT TRUE
@@ -14,9 +15,8 @@ BEGIN
   END IF;
   options := idgen_catalog.serial_sequence(seq, 'idgen_serial()', 'UPDATE');
   PERFORM idgen_catalog.lock_briefly(seq);
-  IF idgen_catalog.last_serial(options, f, period) = period * 1000000000 THEN
-    PERFORM setval(seq, period * 1000000000);
-  END IF;
+  serial := idgen_catalog.last_serial(options, f, zone, period);
+  PERFORM setval(seq, serial.last) WHERE serial.begins;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.serial_sequence(seq regclass, caller text, privileges text) RETURNS pg_sequence
@@ -34,28 +34,37 @@ BEGIN
   RETURN options;
 END $$;
 
--- The last value given out in the period that is now current: the clock's, or a later one.
-CREATE OR REPLACE FUNCTION idgen_catalog.last_serial(options pg_sequence, f idgen_catalog.format, period bigint)
-  RETURNS bigint
+-- The last value given out in the period that is now current: the clock's, or a later one. If the
+-- period has yet to begin, it does so above what idgen_skip_ahead has skipped in it.
+CREATE OR REPLACE FUNCTION idgen_catalog.last_serial(
+    options pg_sequence, f idgen_catalog.format, zone text, period bigint, OUT last bigint, OUT begins boolean)
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   seq constant regclass := options.seqrelid;
-  last bigint := idgen_catalog.next_value(options) - 1;
+  skipped bigint;
+  was_unused boolean;
 BEGIN
+  last := idgen_catalog.next_value(options) - 1;
   -- The caller's rights do not show it, so it is drawn and put back.
   IF last IS NULL AND has_sequence_privilege(seq, 'UPDATE') THEN
     last := setval(seq, nextval(seq), false) - 1;
   END IF;
   last := coalesce(last, 0);
+  begins := last / 1000000000 < period;
   IF last / 1000000000 <> period AND last <> 0 THEN
-    PERFORM idgen_catalog.require_length(
-      format('sequence %s', seq), idgen_catalog.length_of(last / 1000000000), idgen_catalog.length_of(f.period));
+    SELECT least(coalesce(sum(margin) FILTER (WHERE period <= idgen_catalog.period_of(
+             f, idgen_catalog.date_for(f, zone, ROW(idgen_catalog.unix_ms(greatest(at, now() - interval '3 years')), false)))), 0), 999999999),
+           bool_or(s.was_unused) AND last < 1000000000
+      INTO skipped, was_unused FROM idgen_catalog.serial_skip s
+     WHERE ARRAY[schema, name]::text[] = (pg_identify_object_as_address('pg_class'::regclass, seq, 0)).object_names;
+    PERFORM idgen_catalog.require_length(format('sequence %s', seq), idgen_catalog.length_of(last / 1000000000),
+                                         idgen_catalog.length_of(f.period)) WHERE was_unused IS NOT TRUE;
     IF last / 1000000000 > period AND idgen_catalog.start_of(f, last / 1000000000) IS NULL THEN
       RAISE object_not_in_prerequisite_state USING
         MESSAGE = format('sequence %s is in period %s, which is no date', seq, last / 1000000000);
     END IF;
   END IF;
-  RETURN greatest(last, period * 1000000000);
+  last := CASE WHEN begins THEN period * 1000000000 + coalesce(skipped, 0) ELSE last END;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.draw_serial(seq regclass, f idgen_catalog.format, zone text) RETURNS text
@@ -65,6 +74,7 @@ DECLARE
   period constant bigint := idgen_catalog.period_of(f, day);
   options constant pg_sequence := idgen_catalog.serial_sequence(seq, 'idgen_serial()', 'USAGE, UPDATE');
   may_set constant boolean := has_sequence_privilege(seq, 'UPDATE');
+  serial record;
   value bigint;
 BEGIN
   -- Now, and not as a surprise at midnight.
@@ -74,20 +84,20 @@ BEGIN
   END IF;
   BEGIN
     PERFORM idgen_catalog.lock_briefly(seq);
-    value := idgen_catalog.last_serial(options, f, period);
-    IF value % 1000000000 = 999999999 THEN
+    serial := idgen_catalog.last_serial(options, f, zone, period);
+    IF serial.last % 1000000000 = 999999999 THEN
       PERFORM idgen_catalog.refuse_full_period(format('sequence %s', seq), 999999999);
-    ELSIF value = period * 1000000000 AND period <> 0 AND may_set THEN
-      PERFORM setval(seq, value);
-    ELSIF value = period * 1000000000 AND period <> 0 THEN
-      PERFORM idgen_catalog.begin_period(idgen_catalog.me(), seq, f, period);
+    ELSIF serial.begins AND may_set THEN
+      PERFORM setval(seq, serial.last);
+    ELSIF serial.begins THEN
+      PERFORM idgen_catalog.begin_period(idgen_catalog.me(), seq, f, zone, period);
     END IF;
     value := nextval(seq);
     RAISE SQLSTATE 'IDGEN';
   EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
   END;
   IF value / 1000000000 <> period THEN
-    PERFORM idgen_catalog.last_serial(options, f, period);
+    PERFORM idgen_catalog.last_serial(options, f, zone, period);
     day := idgen_catalog.start_of(f, value / 1000000000);
   END IF;
   RETURN idgen_catalog.print_number(
@@ -98,8 +108,7 @@ END $$;
 CREATE OR REPLACE FUNCTION @extschema@.idgen_serial(seq regclass, format text, zone text DEFAULT 'UTC') RETURNS text
   LANGUAGE sql RETURN idgen_catalog.draw_serial(seq, idgen_catalog.read_format(format), zone);
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_serial_set(seq regclass, last bigint, format text, zone text DEFAULT 'UTC')
-  RETURNS bigint
+CREATE OR REPLACE FUNCTION idgen_catalog.set_serial(seq regclass, last bigint, format text, zone text) RETURNS bigint
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   count constant bigint := idgen_catalog.in_range('count', last, 0, 999999999);
@@ -109,7 +118,7 @@ DECLARE
   value bigint;
 BEGIN
   PERFORM idgen_catalog.lock_briefly(seq);
-  value := idgen_catalog.last_serial(options, f, period);
+  value := (idgen_catalog.last_serial(options, f, zone, period)).last;
   value := greatest(value, value - value % 1000000000 + count);
   PERFORM setval(seq, value) WHERE value > 0;
   RAISE SQLSTATE 'IDGEN';

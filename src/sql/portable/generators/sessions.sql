@@ -81,9 +81,10 @@ END $$;
 CREATE OR REPLACE FUNCTION @extschema@.idgen_next(class text) RETURNS @extschema@.idgen
   LANGUAGE sql RETURN idgen_catalog.next_ordinal() || idgen_catalog.read_class(class);
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_advance(session bigint) RETURNS bigint
+CREATE OR REPLACE FUNCTION idgen_catalog.advance_frontier(caller idgen_catalog.caller, session bigint) RETURNS bigint
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_advance(bigint)');
   frontier bigint;
 BEGIN
   PERFORM idgen_catalog.in_range('session', session, 0, idgen_catalog.field_size() - 1),
@@ -102,3 +103,6 @@ BEGIN
     RETURN frontier;
   END;
 END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_advance(session bigint) RETURNS bigint
+  LANGUAGE sql RETURN idgen_catalog.advance_frontier(idgen_catalog.me(), session);

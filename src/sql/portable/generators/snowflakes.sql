@@ -109,9 +109,10 @@ END $$;
 CREATE OR REPLACE FUNCTION @extschema@.idgen_snowflake(layout text DEFAULT 'twitter') RETURNS bigint
   LANGUAGE sql RETURN idgen_catalog.draw_snowflake(idgen_catalog.read_layout(layout));
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_snowflake_advance(id bigint, layout text DEFAULT 'twitter') RETURNS bigint
+CREATE OR REPLACE FUNCTION idgen_catalog.advance_layout(caller idgen_catalog.caller, id bigint, layout text) RETURNS bigint
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_snowflake_advance(bigint, text)');
   l constant idgen_catalog.layout := idgen_catalog.read_layout(layout);
   node constant integer := idgen_catalog.node_in(l, 'idgen_snowflake_advance()');
   own constant text := idgen_catalog.own_clock_name(l);
@@ -137,3 +138,6 @@ BEGIN
     WHEN parts.node > node AND NOT l.node_lowest THEN idgen_catalog.ones(l.counter_bits) ELSE parts.counter END);
   RETURN idgen_catalog.id_at(l, place, node);
 END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_snowflake_advance(id bigint, layout text DEFAULT 'twitter') RETURNS bigint
+  LANGUAGE sql RETURN idgen_catalog.advance_layout(idgen_catalog.me(), id, layout);

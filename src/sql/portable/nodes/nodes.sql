@@ -35,9 +35,12 @@ BEGIN
   RETURN number;
 END $$;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_current_node() RETURNS integer
+CREATE OR REPLACE FUNCTION idgen_catalog.current_node(caller idgen_catalog.caller) RETURNS integer
   LANGUAGE sql STABLE PARALLEL RESTRICTED SECURITY DEFINER SET search_path = pg_catalog, pg_temp
-  RETURN idgen_catalog.own_node();
+  RETURN CASE WHEN idgen_catalog.require_right(caller, 'admin', 'idgen_current_node()') THEN idgen_catalog.own_node() END;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_current_node() RETURNS integer
+  LANGUAGE sql STABLE PARALLEL RESTRICTED RETURN idgen_catalog.current_node(idgen_catalog.me());
 
 -- Unlike a SELECT, this fails under a snapshot that is too old to see the row.
 CREATE OR REPLACE FUNCTION idgen_catalog.raise_earlier_frontier(ending bigint, lowest bigint) RETURNS bigint
@@ -48,14 +51,14 @@ BEGIN ATOMIC
 END;
 
 -- RESTART, unlike setval, takes effect as the transaction commits.
-CREATE OR REPLACE FUNCTION @extschema@.idgen_set_node(node integer) RETURNS void
+CREATE OR REPLACE FUNCTION idgen_catalog.set_node(caller idgen_catalog.caller, node integer) RETURNS void
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_set_node(integer)');
   new_end constant bigint := (idgen_catalog.in_range('node', node, 0, 1023) + 1) * 1679616;
   old_end bigint;
   frontier bigint;
 BEGIN
-  PERFORM idgen_catalog.require_privileges();
   PERFORM idgen_catalog.exclude_others('idgen_catalog.cursor');
   SELECT last_value INTO old_end FROM idgen_catalog.session_end;
   PERFORM idgen_catalog.raise_earlier_frontier(old_end, idgen_catalog.next_session());
@@ -71,7 +74,10 @@ BEGIN
   END IF;
   -- Later than all others, whatever the clock has done.
   INSERT INTO idgen_catalog.node
-  SELECT idgen_set_node.node, *, greatest(now(), (SELECT max(since) + '1 us' FROM idgen_catalog.node))
+  SELECT set_node.node, *, greatest(now(), (SELECT max(since) + '1 us' FROM idgen_catalog.node))
     FROM idgen_catalog.here
   ON CONFLICT (system_id, database) DO UPDATE SET node = EXCLUDED.node, since = EXCLUDED.since;
 END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_set_node(node integer) RETURNS void
+  LANGUAGE sql RETURN idgen_catalog.set_node(idgen_catalog.me(), node);

@@ -1,7 +1,10 @@
 -- Which objects are idgen's: all in idgen_catalog, and in its home those with its signatures.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.owner() RETURNS regrole
-  LANGUAGE sql STABLE RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'idgen_catalog');
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN (SELECT nspowner FROM pg_namespace WHERE nspname = 'idgen_catalog');
+
+CREATE OR REPLACE FUNCTION idgen_catalog.installer() RETURNS regrole
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.owner();
 
 -- Whoever made them. In a signature, %1$s stands for the schema.
 CREATE OR REPLACE FUNCTION idgen_catalog.objects_named(signatures text[], schema regnamespace)

@@ -1,4 +1,4 @@
--- A restore without privileges leaves every function open to all, so these close themselves.
+-- After a restore without privileges, other roles would meet a bare refusal of the schema.
 CREATE OR REPLACE FUNCTION idgen_catalog.require_privileges() RETURNS void
   LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -42,4 +42,5 @@ BEGIN
     END IF;
     PERFORM idgen_catalog.give_usual_rights(new);
   END LOOP;
+  PERFORM idgen_catalog.give_preset(role, preset) FROM idgen_catalog.presets_given();
 END $$;

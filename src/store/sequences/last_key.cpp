@@ -1,0 +1,107 @@
+#include "store/sequences/last_key.hpp"
+
+#include "pg/roles.hpp"
+#include "store/catalog/catalog.hpp"
+#include "store/catalog/catalog_version.hpp"
+#include "store/catalog/durability.hpp"
+
+extern "C" {
+#include "access/relation.h"
+#include "access/sysattr.h"
+#include "access/xact.h"
+#include "catalog/dependency.h"
+#include "catalog/partition.h"
+#include "catalog/pg_constraint.h"
+#include "commands/sequence.h"
+#include "executor/executor.h"
+#include "storage/bufmgr.h"
+}
+
+namespace idgen {
+namespace {
+
+ExecutorFinish_hook_type next_hook = nullptr;
+
+// Whoever can drop the extension could make a relation of that name.
+Oid spare_sequence() {
+  static Oid spare = InvalidOid;
+  static std::uint64_t as_of = 0;
+  if (const std::uint64_t seen = invalidations_seen; as_of != seen) {
+    spare = find_catalog_relation("last_key");
+    if (spare != InvalidOid && !superuser_arg(owner_of(spare))) spare = InvalidOid;
+    as_of = seen;
+  }
+  return spare;
+}
+
+// With no WAL, and so with no wait while the page is locked: the value need outlive nothing. A high
+// log_cnt keeps nextval from logging too.
+void set_next(Buffer buffer, std::int64_t value) {
+  const FormData_pg_sequence_data data{value, 1, false};
+  LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
+  std::memcpy(const_cast<char*>(tuple_data(buffer, FirstOffsetNumber).data()), &data,
+              offsetof(FormData_pg_sequence_data, is_called) + sizeof(bool));
+  LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
+}
+
+// Only nextval reaches what lastval() reads. Another connection may come between.
+void set_lastval(std::int64_t value) {
+  const Oid spare = spare_sequence();
+  Relation sequence = spare == InvalidOid ? nullptr : try_relation_open(spare, RowExclusiveLock);
+  if (sequence == nullptr) return;
+  const Buffer buffer = ReadBuffer(sequence, 0);
+  do {
+    CHECK_FOR_INTERRUPTS();
+    set_next(buffer, value);
+  } while (nextval_internal(spare, false) != value);
+  // Anyone may read the sequence.
+  set_next(buffer, 1);
+  ReleaseBuffer(buffer);
+  relation_close(sequence, NoLock);
+}
+
+bool inserts_into(const QueryDesc& query, Oid table) {
+  if (query.operation == CMD_UPDATE || query.operation == CMD_DELETE) return false;
+  const List* targets = query.estate->es_opened_result_relations;
+  for (int i = 0; i < list_length(targets); ++i) {
+    Relation target = static_cast<ResultRelInfo*>(list_nth(targets, i))->ri_RelationDesc;
+    const Oid oid = RelationGetRelid(target);
+    if (oid == table ||
+        (target->rd_rel->relispartition && list_member_oid(get_partition_ancestors(oid), table))) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void publish_key(const QueryDesc& query) {
+  if (drawn_key.table == InvalidOid || !inserts_into(query, drawn_key.table)) return;
+  set_lastval(std::exchange(drawn_key, {}).value);
+}
+
+// First for the AFTER triggers, then for an insert in a WITH whose rows nobody read.
+void finish_statement(QueryDesc* query) {
+  publish_key(*query);
+  (next_hook != nullptr ? next_hook : standard_ExecutorFinish)(query);
+  if (query->plannedstmt->hasModifyingCTE) publish_key(*query);
+}
+
+}  // namespace
+
+Oid table_keyed_by(Oid sequence) {
+  Oid table = InvalidOid;
+  int32 column = 0;
+  if (!sequenceIsOwned(sequence, DEPENDENCY_AUTO, &table, &column) &&
+      !sequenceIsOwned(sequence, DEPENDENCY_INTERNAL, &table, &column)) {
+    return InvalidOid;
+  }
+  Oid constraint = InvalidOid;
+  const Bitmapset* key = get_primary_key_attnos(table, true, &constraint);
+  return key == nullptr || bms_is_member(column - FirstLowInvalidHeapAttributeNumber, key)
+             ? table
+             : InvalidOid;
+}
+
+void watch_inserts() { next_hook = std::exchange(ExecutorFinish_hook, finish_statement); }
+
+}  // namespace idgen

@@ -1,0 +1,20 @@
+// lastval() after an insert whose key came from idgen_incr. A draw only notes the key. The end of
+// the statement tells the server, since that costs about as much as a nextval.
+#pragma once
+
+#include "pg/server.hpp"
+
+namespace idgen {
+
+struct DrawnKey {
+  Oid table = InvalidOid;
+  std::int64_t value = 0;
+};
+inline DrawnKey drawn_key;
+
+// The table whose key owns the sequence, if any. Where there is no primary key, any column is one.
+Oid table_keyed_by(Oid sequence);
+
+void watch_inserts();
+
+}  // namespace idgen

@@ -1,0 +1,88 @@
+"""lastval() after an insert whose key came from idgen_incr."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+TABLES = """
+    CREATE TABLE login (id serial PRIMARY KEY);
+    CREATE TABLE event (id serial, n bigint, PRIMARY KEY (id)) PARTITION BY RANGE (id);
+    CREATE TABLE event_1 PARTITION OF event DEFAULT;
+    CREATE VIEW latest AS TABLE event;
+    ALTER SEQUENCE event_id_seq RESTART 500;
+    ALTER TABLE event ALTER id SET DEFAULT idgen_incr('event_id_seq')"""
+
+
+@pytest.fixture
+def connection(database):
+    database.execute(TABLES)
+    with database.connect() as connection:
+        connection.execute("INSERT INTO login DEFAULT VALUES")
+        yield connection
+
+
+@pytest.mark.parametrize("insert", [
+    "INSERT INTO event DEFAULT VALUES", "INSERT INTO event_1 DEFAULT VALUES",
+    "INSERT INTO latest DEFAULT VALUES", "INSERT INTO event SELECT FROM generate_series(1, 3000)",
+    "WITH unread AS (INSERT INTO event DEFAULT VALUES) SELECT",
+    "INSERT INTO event (n) VALUES (1), (2) ON CONFLICT DO NOTHING",
+    "DO $$ DECLARE k int := idgen_incr('event_id_seq'); BEGIN INSERT INTO event VALUES (k); END $$"])
+@pytest.mark.both_editions
+def test_it_is_the_key_until_the_next_nextval(connection, insert):
+    for logins in (2, 3):
+        connection.execute(insert)
+        assert connection.value("SELECT lastval()") == connection.value("SELECT max(id) FROM event")
+        connection.execute("INSERT INTO login DEFAULT VALUES")
+        assert connection.value("SELECT lastval()") == logins
+
+
+@pytest.mark.both_editions
+def test_a_function_and_an_after_trigger_see_it(connection):
+    connection.execute("""
+        CREATE TABLE seen (id bigint);
+        CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql
+          AS 'BEGIN INSERT INTO seen VALUES (lastval()); RETURN NULL; END';
+        CREATE TRIGGER note AFTER INSERT ON event FOR EACH ROW EXECUTE FUNCTION note();
+        DO $$ BEGIN FOR n IN 500..502 LOOP
+          INSERT INTO event DEFAULT VALUES; ASSERT lastval() = n;
+        END LOOP; END $$""")
+    assert connection.column("TABLE seen") == [500, 501, 502]
+
+
+@pytest.mark.both_editions
+def test_each_connection_and_role_has_its_own(database, connection):
+    role = f"writer_{database.name}"
+    connection.execute(f"""CREATE ROLE {role} LOGIN; GRANT ALL ON event TO {role};
+                           GRANT USAGE ON event_id_seq TO {role}""")
+
+    def write(_):
+        with database.connect(user=role) as writer:
+            writer.execute("""DO $$ DECLARE key int; BEGIN FOR n IN 1..5000 LOOP
+                INSERT INTO event DEFAULT VALUES RETURNING id INTO key; ASSERT lastval() = key;
+                END LOOP; END $$""")
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(write, range(4)))
+    assert connection.value("SELECT lastval()") == 1
+
+
+def test_other_draws_leave_it_alone(connection):
+    connection.execute("""
+        CREATE SEQUENCE free; CREATE SEQUENCE side OWNED BY event.n;
+        SELECT idgen_incr('event_id_seq'), idgen_segment('event_id_seq', 5), idgen_next('a');
+        INSERT INTO login VALUES (idgen_incr('free') + 100); UPDATE event SET n = 1""")
+    assert connection.value("SELECT lastval()") == 1
+    connection.execute("ALTER TABLE event ALTER n SET DEFAULT idgen_incr('side');"
+                       "INSERT INTO event DEFAULT VALUES")
+    assert connection.value("SELECT lastval()") == 506
+    connection.execute("ALTER SEQUENCE event_id_seq OWNED BY NONE;"
+                       "INSERT INTO event DEFAULT VALUES")
+    assert connection.value("SELECT lastval()") == 506
+    connection.execute("ALTER SEQUENCE event_id_seq OWNED BY event.id;"
+                       "INSERT INTO event DEFAULT VALUES")
+    assert connection.value("SELECT lastval()") == 508
+
+
+def test_the_spare_sequence_tells_no_key(connection):
+    connection.execute("INSERT INTO event DEFAULT VALUES")
+    assert connection.value("SELECT last_value FROM idgen_catalog.last_key") == 1
