@@ -74,3 +74,13 @@ SELECT idgen_gapless_drop('invoice');
 SELECT idgen_gapless('invoice');
 SELECT bool_and(idgen_gapless_drop(series)) FROM (SELECT DISTINCT series FROM idgen_gapless_series) s;
 SELECT count(*) FROM idgen_gapless_series;
+
+-- With no zone, idgen_gapless_set takes that of the columns that draw. It is 2027 in Jakarta.
+CREATE TABLE in_jakarta (branch text, no text, receipt text DEFAULT idgen_gapless('till', '{YYYY}-{0}', 'Asia/Jakarta'));
+SELECT idgen_number_rows('in_jakarta', 'no', '{YYYY}-{0}', 'Asia/Jakarta', '{branch}', series => 'jakarta');
+SELECT idgen_gapless_set(series, 52, '{YYYY}-{0}', at => timestamptz '2026-12-31 22:00+00')
+FROM unnest('{jakarta/a,till,unzoned}'::text[]) series;
+SELECT series, period FROM idgen_gapless_series WHERE series IN ('jakarta/a', 'till', 'unzoned') ORDER BY 1;
+ALTER TABLE in_jakarta ADD other text DEFAULT idgen_gapless('till', '{YYYY}-{0}');
+SELECT outcome($$idgen_gapless_set('till', 60, '{YYYY}-{0}')$$);
+DROP TABLE in_jakarta;

@@ -28,7 +28,7 @@ _ADDRESS_SETTINGS = ("listen_addresses", "unix_socket_directories", "port")
 _STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
 
 
-def _free_port() -> int:
+def free_port() -> int:
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return int(probe.getsockname()[1])
@@ -53,7 +53,7 @@ class Cluster:
         self.bindir = Path(bindir).absolute()
         self.folder = private_folder()
         self.data = self.folder / "data"
-        self.port = _free_port() if tcp else 5432
+        self.port = free_port() if tcp else 5432
         self.admin = Database(self, "postgres")
         self.settings = {**_DEFAULTS, "listen_addresses": "127.0.0.1" if tcp else "",
                          "unix_socket_directories": self.folder, "port": self.port,

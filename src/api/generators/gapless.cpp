@@ -30,15 +30,30 @@ std::string_view series_argument(FunctionCallInfo fcinfo) {
   return view_of(series);
 }
 
-Request read_request(FunctionCallInfo fcinfo, const char* caller, int format_index) {
-  constinit static Parsed<ZonedFormat, 2> formats;
+Request read_request(FunctionCallInfo fcinfo, const char* caller, ZonedFormat& zoned,
+                     int at_index) {
   const std::string_view series = series_argument(fcinfo);
-  auto& [format, zone] = formats.get(fcinfo, format_index,
-                                     [=] { return read_format_arguments(fcinfo, format_index); });
-  const LocalHour date = date_given(format, moment_argument(fcinfo, format_index + 2, "at"), zone);
+  auto& [format, zone] = zoned;
+  const LocalHour date = date_given(format, moment_argument(fcinfo, at_index, "at"), zone);
   require_writable(caller);
   format.set_date(date, require_node(caller, NodeNeed::kCoordinator).number_or_zero());
   return {{series, format.calendar().period_of(date)}, format};
+}
+
+// With no zone, it has that of the columns that draw from the series.
+ZonedFormat format_to_set(FunctionCallInfo fcinfo) {
+  if (!PG_ARGISNULL(3)) return read_format_arguments(fcinfo, 2);
+  static constexpr std::array<Oid, 2> kTypes{TEXTOID, TEXTOID};
+  constinit static Statement find{"SELECT idgen_catalog.zone_of_series($1, $2)", kTypes};
+  const std::string_view format = text_argument(fcinfo, 2, "format", SerialFormat::kMaxLength);
+  ZonedFormat zoned{read_format(format), nullptr};
+  run_as(owner_of(pin_gapless_tables(RowExclusiveLock)), [&] {
+    SPI_connect();
+    const auto row = find.run(std::array{text_datum(series_argument(fcinfo)), text_datum(format)});
+    zoned.zone = read_zone(row ? row->text(1) : "");
+    SPI_finish();
+  });
+  return zoned;
 }
 
 // A call that comes from the catalog, as a default does, has no place in the statement's text.
@@ -69,7 +84,9 @@ void refuse_default_in_upsert(const SupportRequestSimplify& request) {
 }  // namespace
 
 IDGEN_FUNCTION(idgen_gapless) {
-  const Request request = read_request(fcinfo, "idgen_gapless()", 1);
+  constinit static Parsed<ZonedFormat, 2> formats;
+  ZonedFormat& zoned = formats.get(fcinfo, 1, [=] { return read_format_arguments(fcinfo, 1); });
+  const Request request = read_request(fcinfo, "idgen_gapless()", zoned, 3);
   const HeldCount count(request.key);
   count.raise_to(count.next());
   return serial_datum(request.dated_format, count.last());
@@ -77,7 +94,9 @@ IDGEN_FUNCTION(idgen_gapless) {
 
 IDGEN_FUNCTION(idgen_gapless_set) {
   const std::int64_t last = DatumGetInt64(required_argument(fcinfo, 1, "last"));
-  const SeriesPeriod key = read_request(fcinfo, "idgen_gapless_set()", 2).key;
+  require_writable("idgen_gapless_set()");
+  ZonedFormat zoned = format_to_set(fcinfo);
+  const SeriesPeriod key = read_request(fcinfo, "idgen_gapless_set()", zoned, 4).key;
   static constexpr std::array<Oid, 3> kTypes{TEXTOID, INT8OID, INT8OID};
   constinit static Statement raise{"SELECT idgen_catalog.raise_to($1, $2, $3)", kTypes};
   std::int64_t count = 0;

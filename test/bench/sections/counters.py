@@ -4,7 +4,7 @@ from functools import partial
 
 from bench import contenders as c
 from bench.pgbench import Clients
-from bench.redis_server import running_redis
+from harness.redis_server import running_redis
 from bench.results import Findings, ratio
 from bench.rig import Rig
 

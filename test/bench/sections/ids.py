@@ -3,7 +3,7 @@
 from functools import partial
 
 from bench import contenders as c
-from bench.redis_server import running_redis
+from harness.redis_server import running_redis
 from bench.results import ABSENT, Findings, ratio
 from bench.rig import Rig
 

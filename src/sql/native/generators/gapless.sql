@@ -14,6 +14,6 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
     series text,
     last bigint,
     format text DEFAULT '{0}',
-    zone text DEFAULT 'UTC',
+    zone text DEFAULT NULL,
     at timestamptz DEFAULT now()) RETURNS bigint
   AS 'MODULE_PATHNAME', 'guarded_idgen_gapless_set' LANGUAGE c VOLATILE SUPPORT idgen_catalog.gapless_support;

@@ -62,16 +62,18 @@ CREATE OR REPLACE FUNCTION idgen_catalog.set_gapless(
     caller idgen_catalog.caller, series text, last bigint, format text, zone text, at anycompatible) RETURNS bigint
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  is_allowed constant boolean := idgen_catalog.require_right(caller, 'admin', 'idgen_gapless_set(text, bigint, text, text, anycompatible)');
+  is_allowed constant boolean :=
+    idgen_catalog.require_right(caller, 'admin', 'idgen_gapless_set(text, bigint, text, text, anycompatible)');
   f constant idgen_catalog.format := idgen_catalog.read_format(format);
-  day constant timestamp := idgen_catalog.date_given(f, zone, idgen_catalog.as_moment(at));
+  day constant timestamp := idgen_catalog.date_given(
+    f, coalesce(zone, idgen_catalog.zone_of_series(series, format)), idgen_catalog.as_moment(at));
 BEGIN
   PERFORM idgen_catalog.drawing_node('idgen_gapless_set()');
   RETURN idgen_catalog.raise_to(series, idgen_catalog.period_of(f, day), last);
 END $$;
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_gapless_set(
-    series text, last bigint, format text DEFAULT '{0}', zone text DEFAULT 'UTC',
+    series text, last bigint, format text DEFAULT '{0}', zone text DEFAULT NULL,
     at anycompatible DEFAULT now()) RETURNS bigint
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN

@@ -1,6 +1,7 @@
 """A throwaway Redis on a private socket, with persistence off."""
 
 import os
+import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,12 @@ from harness.process import spawn
 @dataclass(frozen=True)
 class Redis:
     socket: Path
+
+    def put_client_in(self, folder: Path) -> None:
+        """A redis-cli that reaches this server with no option."""
+        client = folder / "redis-cli"
+        client.write_text(f'#!/bin/sh\nexec {shutil.which("redis-cli")} -s {self.socket} "$@"\n')
+        client.chmod(0o755)
 
     def seconds_per_incr(self, clients: int, pipeline: int, requests: int) -> float:
         whole_pipelines = requests - requests % pipeline
