@@ -16,7 +16,7 @@ END $$;
 CREATE FUNCTION notes(tbl regclass, kind text DEFAULT 'counter', class text DEFAULT NULL)
   RETURNS SETOF text LANGUAGE sql AS $$
   SELECT line FROM idgen_adopt_ddl(tbl, kind, class) s, string_to_table(s, E'\n') line
-  WHERE line ~ '^--' AND line !~ 'Moves|lastval|start above'
+  WHERE line ~ '^--' AND line !~ 'Moves|currval|Locks out|must not meet'
 $$;
 -- What is said of a table made by these statements, which are then undone.
 CREATE FUNCTION refusal(kind text, setup text) RETURNS text LANGUAGE plpgsql AS $$
@@ -36,10 +36,12 @@ END $$;
 CREATE TABLE lagging (id serial PRIMARY KEY);
 INSERT INTO lagging VALUES (-5), (70);
 BEGIN READ ONLY;
-SELECT s FROM idgen_adopt_ddl('lagging') s WHERE s !~ 'DO \$';
+SELECT line FROM idgen_adopt_ddl('lagging') s, string_to_table(s, E'\n') line WHERE line ~ '^(--|ALTER)|LOCK T';
 COMMIT;
 BEGIN;
+\set ECHO none
 SELECT idgen_adopt_ddl('lagging') \gexec
+\set ECHO all
 SHOW search_path;
 COMMIT;
 INSERT INTO lagging DEFAULT VALUES RETURNING id;

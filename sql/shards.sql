@@ -74,6 +74,11 @@ SELECT outcomes($$
   idgen_shard_ddl('plain_hash', 'east')
 $$);
 SELECT idgen_create_shards('"Shop Floor".part', 3, '{east,West}');
+SELECT outcomes($$
+  idgen_create_shards('"Shop Floor".part', 3, '{east,West}')
+  idgen_create_shards('"Shop Floor".part', 3, '{West,east}')
+  idgen_create_shards('"Shop Floor".part', 3)
+$$);
 SELECT idgen_shard_ddl('"Shop Floor".part', 'east');
 SELECT idgen_shard_ddl('"Shop Floor".part', 'West');
 

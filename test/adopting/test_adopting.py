@@ -7,6 +7,7 @@ import pytest
 from psycopg import errors, sql
 
 from harness import Cluster
+from harness.adopting import adopt, run, statements
 from harness.privileges import traps
 from harness.process import wait_until
 
@@ -124,21 +125,6 @@ def shop(database):
     with database.connect(user="keeper") as keeper:
         keeper.execute(SHOP)
     return database
-
-
-def statements(connection, table, kind):
-    return connection.column("SELECT ids.idgen_adopt_ddl(%s, %s, %s)",
-                             [table, kind, "abc" if kind == "high-low" else None])
-
-
-def run(connection, rows):
-    with connection.transaction():
-        for statement in rows:
-            connection.execute(statement)
-
-
-def adopt(connection, table, kind):
-    run(connection, statements(connection, table, kind))
 
 
 def surroundings(database):
@@ -277,14 +263,14 @@ def test_a_missing_right_is_named(shop, change, kind, lack):
 @pytest.mark.both_editions
 def test_a_publication_is_noted_or_refused(connection):
     connection.execute("CREATE TABLE t (id serial PRIMARY KEY); CREATE PUBLICATION p FOR TABLE t")
-    assert "-- Publication p sends it" in "".join(statements(connection, "t", "snowflake"))
+    assert "-- Warning: publication p sends" in "".join(statements(connection, "t", "snowflake"))
     if connection.info.server_version >= 150000:
         connection.execute("ALTER PUBLICATION p SET TABLE t (id)")
         with pytest.raises(errors.DependentObjectsStillExist, match="in publication p"):
             statements(connection, "t", "snowflake")
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [*KINDS, "bigint"])
 @pytest.mark.both_editions
 def test_odd_names_and_traps_on_the_path_do_no_harm(database, kind):
     odd = "A\nSELECT 1/0; \r'\"$$ $_$ %s \\ é"
@@ -307,5 +293,70 @@ def test_odd_names_and_traps_on_the_path_do_no_harm(database, kind):
         COMMIT""")
     assert database.value("INSERT INTO v DEFAULT VALUES RETURNING words") == odd
     assert database.value("SELECT count(*) FROM v WHERE day = '2026-02-03'") == 2
-    assert database.value(f"SELECT pg_get_expr(adbin, adrelid) ~ 'idgen_' FROM pg_attrdef"
-                          f" WHERE adrelid = {table}")
+    assert database.value(f"SELECT count(*) FROM pg_attrdef WHERE adrelid = {table}"
+                          " AND pg_get_expr(adbin, adrelid) ~ 'idgen_'") == (kind != "bigint")
+
+
+@pytest.mark.both_editions
+def test_a_widened_shop_is_otherwise_the_same(shop):
+    before = surroundings(shop)
+    with shop.connect(user="keeper") as keeper:
+        for table in TABLES:
+            adopt(keeper, f"shop.{table}", "bigint")
+        keeper.execute("SELECT setval('customer_id_seq', 5e9::bigint);"
+                       "INSERT INTO customer (name) VALUES ('Cy');"
+                       "INSERT INTO sale (customer) VALUES (lastval())")
+    assert surroundings(shop) == before
+
+
+@pytest.mark.both_editions
+def test_a_grant_can_still_be_revoked_through_its_grantor(shop):
+    shop.execute("SET ROLE kiosk; GRANT SELECT (id) ON shop.signup TO clerk")
+    with shop.connect(user="keeper") as keeper:
+        with pytest.raises(errors.InsufficientPrivilege, match="only role kiosk") as refusal:
+            statements(keeper, "shop.customer", "snowflake")
+    assert "as a member of role kiosk" in refusal.value.diag.message_hint
+    may_read = "SELECT has_column_privilege('clerk', 'shop.signup', 'id', 'SELECT')"
+    with shop.connect() as connection, connection.transaction():
+        connection.execute("GRANT kiosk TO keeper; SET LOCAL SESSION AUTHORIZATION keeper")
+        adopt(connection, "shop.customer", "snowflake")
+        assert connection.value("SELECT current_user") == "keeper"
+        assert connection.value(may_read)
+        connection.execute("REVOKE SELECT (id) ON shop.signup FROM kiosk CASCADE")
+        assert not connection.value(may_read)
+        connection.execute("RESET SESSION AUTHORIZATION; REVOKE kiosk FROM keeper")
+
+
+@pytest.mark.parametrize("kind", ["bigint", "high-low"])
+@pytest.mark.both_editions
+def test_settings_are_kept(database, kind):
+    database.execute("""
+        CREATE TABLE t (id int PRIMARY KEY, a int, note text);
+        ALTER TABLE t ALTER id SET STATISTICS 11, ALTER id SET (n_distinct = -1);
+        CREATE INDEX t_mixed ON t (id, lower(note)); ALTER INDEX t_mixed ALTER 2 SET STATISTICS 12;
+        CREATE STATISTICS t_stats ON id, a FROM t; ALTER STATISTICS t_stats SET STATISTICS 13;
+        ALTER STATISTICS t_stats OWNER TO keeper;
+        CREATE MATERIALIZED VIEW m WITH (fillfactor = 70, toast.autovacuum_enabled = off) AS TABLE t;
+        ALTER MATERIALIZED VIEW m ALTER note SET STATISTICS 14, ALTER note SET STORAGE EXTERNAL,
+            ALTER note SET COMPRESSION pglz, ALTER a SET (n_distinct = 5);
+        CREATE INDEX m_lower ON m (lower(note)); ALTER INDEX m_lower ALTER 1 SET STATISTICS 15;
+        ALTER MATERIALIZED VIEW m CLUSTER ON m_lower;
+        CREATE STATISTICS m_stats ON id, a FROM m; ALTER STATISTICS m_stats SET STATISTICS 16;
+        CREATE TABLE p (t int NOT NULL REFERENCES t, day int NOT NULL) PARTITION BY LIST (day);
+        CREATE TABLE p1 PARTITION OF p DEFAULT;
+        CREATE UNIQUE INDEX "Own name" ON p1 (t, day) WITH (fillfactor = 60);
+        CREATE UNIQUE INDEX ON p (t, day); COMMENT ON INDEX "Own name" IS 'mine';
+        ALTER TABLE p1 REPLICA IDENTITY USING INDEX "Own name", CLUSTER ON "Own name";
+        INSERT INTO t VALUES (1)""")
+
+    def dump():
+        script = database.cluster.run("pg_dump", "--schema-only", "-n", "public", database.name)
+        # A random key restricts the dump.
+        return [re.sub(r"\b(integer|bigint|ids\.idgen)\b( DEFAULT \S+)?", "TYPE", line)
+                for line in script.stdout.splitlines() if "restrict " not in line]
+
+    before = dump()
+    with database.connect() as connection:
+        adopt(connection, "t", kind)
+    assert dump() == before
+    assert database.rows("SELECT FROM pg_stats WHERE (tablename, attname) = ('t', 'id')")

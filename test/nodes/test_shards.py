@@ -1,11 +1,13 @@
 """Shards on one server and over postgres_fdw."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from psycopg import errors, sql
 
 from harness import frozen
+from harness.process import wait_until
 
 
 def plan_of(connection, query):
@@ -126,3 +128,58 @@ def test_the_order_by_class_changes_no_plan_of_a_foreign_table(make_database):
                                         "* FROM t JOIN t u USING (id)", "DISTINCT id FROM t",
                                         "* FROM near WHERE id IN (TABLE t)")])
     assert plans[0] == plans[1] and "ORDER BY id" in str(plans[1])
+
+
+def routed_tables(connection, count):
+    """Tables that an application routes by id % count, and an empty parent for them."""
+    for shard in range(count):
+        connection.execute(f"""CREATE TABLE orders_{shard} (id bigint PRIMARY KEY, note text);
+                               INSERT INTO orders_{shard} VALUES ({shard})""")
+    connection.execute("CREATE TABLE orders (LIKE orders_0 INCLUDING ALL)"
+                       " PARTITION BY HASH (id idgen_int8_modulo_ops)")
+
+
+def test_existing_tables_are_attached_under_load_and_only_once(make_cluster):
+    database = make_cluster().create_database()
+    connection = database.connect()
+    routed_tables(connection, 64)
+    connection.execute("DROP TABLE orders_9")
+    with (database.connect(autocommit=False) as writer, database.connect() as rival,
+          ThreadPoolExecutor() as pool):
+        # The writer goes against the order in which the shards are locked.
+        writer.execute("INSERT INTO orders_40 VALUES (104)")
+        calls = [pool.submit(each.execute, "SELECT idgen_create_shards('orders', 64)")
+                 for each in (connection, rival)]
+        wait_until(lambda: writer.value("SELECT count(*) FROM pg_locks WHERE NOT granted") == 2)
+        writer.execute("INSERT INTO orders_1 VALUES (65)")
+        writer.commit()
+        for call in calls:
+            call.result()
+
+        writer.execute("INSERT INTO orders VALUES (9)")
+        connection.execute("SET lock_timeout = '1s'; SELECT idgen_create_shards('orders', 64)")
+        writer.commit()
+    assert connection.row("SELECT count(*), bool_and(tableoid::regclass::text = 'orders_' || id % 64)"
+                          " FROM orders") == (66, True)
+
+
+@pytest.mark.parametrize("fault, count, error, words, mend", [
+    ("INSERT INTO orders_2 VALUES (7)", 4, errors.CheckViolation, 'orders_2".*another shard',
+     "WITH stray AS ({}), moved AS (INSERT INTO orders_3 TABLE stray)"
+     " DELETE FROM orders_2 WHERE id IN (SELECT id FROM stray)"),
+    ("ALTER TABLE orders_3 DROP note", 4, errors.DatatypeMismatch, 'orders_3".*"note"',
+     "ALTER TABLE orders_3 ADD note text"),
+    ("ALTER TABLE orders_3 RENAME TO old; CREATE VIEW orders_3 AS TABLE old", 4,
+     errors.WrongObjectType, 'orders_3".*not a local', "ALTER VIEW orders_3 RENAME TO other"),
+    ("SELECT", 2, errors.InvalidParameterValue, '"orders_2" would be left out', "SELECT")])
+def test_a_table_that_does_not_fit_is_named_and_none_is_attached(
+        connection, fault, count, error, words, mend):
+    routed_tables(connection, 4)
+    connection.execute(fault)
+    with pytest.raises(error, match=words) as refusal:
+        connection.execute(f"SELECT idgen_create_shards('orders', {count})")
+    attached = "SELECT count(*) FROM pg_inherits WHERE inhparent = 'orders'::regclass"
+    assert connection.value(attached) == 0
+    connection.execute(mend.format(refusal.value.diag.message_hint.split(": ")[-1].rstrip(";")))
+    connection.execute("SELECT idgen_create_shards('orders', 4)")
+    assert connection.value(attached) == 4

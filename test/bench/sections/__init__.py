@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    bulk, classes, copying, counters, editions, growth, ids, invoices, leaves, node_client,
-    numbering, parallel, python_client, rows, statements, sustained, upkeep,
+    adopting, bulk, classes, copying, counters, editions, growth, ids, invoices, leaves,
+    node_client, numbering, parallel, python_client, rows, statements, sustained, upkeep,
 )
 
 
@@ -32,6 +32,7 @@ SECTIONS = {
     "sustained": Section("Sustained load", sustained.measure),
     "editions": Section("The portable edition", editions.measure),
     "upkeep": Section("Upkeep at ten times the size", upkeep.measure),
+    "adopting": Section("Adoption at ten times the size", adopting.measure),
     "python": Section("The Python client", python_client.measure),
     "node": Section("The Node client", node_client.measure),
 }

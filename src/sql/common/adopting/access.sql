@@ -25,14 +25,19 @@ BEGIN
       FROM unnest(by_default || old.relowner) role;
   END IF;
   RETURN QUERY
-  SELECT format('GRANT %s ON %s TO %s%s;', string_agg(DISTINCT privilege_type || columns, ', '), rel,
-                CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
-                CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END)
+  SELECT format(CASE grantor WHEN old.relowner THEN '%2$s'
+                             ELSE 'SET LOCAL ROLE %s; %s PERFORM set_config(''role'', callers_role, true);' END,
+                grantor::regrole,
+                format('GRANT %s ON %s TO %s%s;', string_agg(DISTINCT privilege_type || columns, ', '), rel,
+                       CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                       CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END))
     FROM (SELECT '', old.acl
           UNION ALL SELECT format(' (%I)', attname), attacl FROM pg_attribute WHERE attrelid = rel
-         ) list (columns, acl), aclexplode(acl)
-   WHERE resets_owner OR grantee <> old.relowner OR columns <> ''
-   GROUP BY grantee, is_grantable ORDER BY 1;
+         ) list (columns, acl), aclexplode(acl) WITH ORDINALITY item
+   WHERE resets_owner OR grantee <> old.relowner OR grantor <> old.relowner OR columns <> ''
+   GROUP BY grantor, grantee, is_grantable, columns
+   -- A list has a grant after the one that allowed it.
+   ORDER BY grantor <> old.relowner, columns, min(item.ordinality);
   RETURN QUERY
   SELECT format('COMMENT ON %s IS %L;',
                 CASE objsubid WHEN 0 THEN format('%s %s', old.noun, rel)

@@ -1,70 +1,107 @@
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_make_plan(
-    home regnamespace, tbl regclass, kind text, class text, layout text, key name)
+    home regnamespace, tbl regclass, kind text, class text, layout text, col name, seq regclass)
   RETURNS idgen_catalog.adopt_plan
-  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-  SELECT home::text, kind, class, layout,
-         CASE kind WHEN 'snowflake' THEN 'bigint' WHEN 'high-low' THEN home::text || '.idgen' END,
-         coalesce((SELECT c.seq::text FROM unnest(found.columns) c
-                    WHERE c.is_key AND NOT c.is_inherited),
-                  (SELECT format('%s.%I', t.relnamespace::regnamespace,
-                                 idgen_catalog.adopt_sequence_name(tbl, key))
-                     FROM pg_class t WHERE t.oid = tbl)),
-         tbl, key, found.columns, ARRAY(SELECT idgen_catalog.adopt_dependents(found.columns))
-    FROM (SELECT array_agg(c) FROM idgen_catalog.adopt_columns(tbl, key, kind) c) found (columns);
-END;
-COMMENT ON FUNCTION idgen_catalog.adopt_make_plan(regnamespace, regclass, text, text, text, name) IS
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  plan idgen_catalog.adopt_plan;
+  key idgen_catalog.adopt_column;
+BEGIN
+  PERFORM idgen_catalog.adopt_check_call(home, tbl, kind, class, layout);
+  plan.home := home;
+  plan.kind := kind;
+  plan.class := class;
+  plan.layout := layout;
+  plan.new_type := CASE WHEN kind = 'high-low' THEN home || '.idgen' WHEN kind <> 'counter' THEN 'bigint' END;
+  plan.tbl := tbl;
+  plan.col := idgen_catalog.adopt_key(tbl, col);
+  plan.columns := ARRAY(SELECT idgen_catalog.adopt_columns(tbl, plan.col, kind));
+  plan.dependents := ARRAY(SELECT idgen_catalog.adopt_dependents(plan.columns));
+
+  SELECT * INTO key FROM unnest(plan.columns) WHERE is_key AND NOT is_inherited;
+  plan.seq := idgen_catalog.adopt_key_sequence(key, seq);
+  plan.is_drawn_outside := plan.seq IS NOT NULL AND (key.seq IS NULL OR plan.seq IS NOT DISTINCT FROM seq);
+  plan.counter := coalesce(plan.seq::text, (
+    SELECT format('%s.%I', relnamespace::regnamespace, idgen_catalog.adopt_sequence_name(tbl, plan.col)) FROM pg_class WHERE oid = tbl));
+  RETURN plan;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_make_plan(regnamespace, regclass, text, text, text, name, regclass) IS
   'what an adoption touches';
 
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_statements(plan idgen_catalog.adopt_plan) RETURNS SETOF text
-  LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp
-BEGIN ATOMIC
-  SELECT idgen_catalog.adopt_check_rights(plan);
-  SELECT idgen_catalog.adopt_check_objects(plan);
-  SELECT idgen_catalog.adopt_check_types(plan);
-  SELECT idgen_catalog.adopt_check_room(plan);
-  SELECT idgen_catalog.adopt_check_values(
-    (plan).tbl, idgen_catalog.adopt_block(idgen_catalog.adopt_position(plan, false)));
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_comment(notes text[]) RETURNS text
+  LANGUAGE sql IMMUTABLE
+  RETURN (SELECT coalesce(string_agg('-- ' || translate(note, E'\n\r', '  ') || E'\n', ''), '') FROM unnest(notes) note
+           WHERE note IS NOT NULL);
+COMMENT ON FUNCTION idgen_catalog.adopt_comment(text[]) IS 'these notes as lines of comment';
 
-  -- A comment shares a row with its statement, since some drivers refuse an empty one.
-  SELECT concat((SELECT string_agg('-- ' || translate(note, E'\n\r', '  ') || E'\n', '')
-                   FROM unnest(step.notes) note), step.statement)
-    FROM (
-      SELECT s.phase, s.notes, s.statement, 0, '', s.ordinality
-        FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
-      UNION ALL
-      SELECT 'position', '{"New ids start above every old one."}',
-             idgen_catalog.adopt_block(idgen_catalog.adopt_position(plan, true)), 1, '', 1
-      UNION ALL
-      SELECT s.phase, s.notes, s.statement, 1, '', s.ordinality
-        FROM idgen_catalog.adopt_column_steps(plan) WITH ORDINALITY s
-      UNION ALL
-      SELECT s.phase, s.notes, s.statement, 2, '', s.ordinality
-        FROM unnest((plan).columns) c,
-             idgen_catalog.adopt_counter_steps(
-               plan, idgen_catalog.adopt_sequence_name(c.tbl, c.name),
-               ARRAY(SELECT idgen_catalog.adopt_access(c.seq) WHERE c.is_identity),
-               idgen_catalog.adopt_inserters((plan).columns)) WITH ORDINALITY s
-       WHERE (plan).kind = 'counter' AND c.is_key AND NOT c.is_inherited
-      UNION ALL
-      SELECT s.phase, s.notes, s.statement,
-             CASE s.phase WHEN 'drop views' THEN -d.depth ELSE d.depth END, d.host::text, s.ordinality
-        FROM unnest((plan).dependents) d,
-             idgen_catalog.adopt_view_steps(d.host, ARRAY(SELECT idgen_catalog.adopt_access(d.host)))
-               WITH ORDINALITY s
-       WHERE d.depth IS NOT NULL
-      UNION ALL
-      SELECT s.phase, s.notes, s.statement, 0, s.statement, 1
-        FROM unnest((plan).dependents) d, idgen_catalog.adopt_part_steps(d.catalog, d.id, d.host) s
-       WHERE d.depth IS NULL
-    ) step (phase, notes, statement, rank, object, n)
-   ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views',
-                                 'old default', 'type', 'default', 'views', 'parts', 'settings',
-                                 'refresh', 'end'], step.phase),
-            step.rank, step.object COLLATE "C", step.n;
-END;
-COMMENT ON FUNCTION idgen_catalog.adopt_statements(idgen_catalog.adopt_plan) IS
-  'refuses an adoption, or puts its steps in order';
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_body(plan idgen_catalog.adopt_plan) RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    SELECT string_agg(idgen_catalog.adopt_comment(step.notes) || step.statement, E'\n'
+             ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views', 'old default', 'type', 'default',
+                                           'views', 'parts', 'settings', 'index settings', 'analyze', 'refresh', 'end'], step.phase),
+                      step.rank, step.object COLLATE "C", step.n)
+      FROM (
+        SELECT s.phase, s.notes, s.statement, 0, '', s.ordinality FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
+        UNION ALL
+        SELECT 'sequence', NULL, statement, 1, statement, 1 FROM idgen_catalog.adopt_widenings(plan)
+        UNION ALL
+        SELECT 'position', '{"New ids must not meet the old ones."}', code, 1, '', 1 FROM idgen_catalog.adopt_position(plan, true) code
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, 1, '', s.ordinality FROM idgen_catalog.adopt_column_steps(plan) WITH ORDINALITY s
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, 2, '', s.ordinality FROM idgen_catalog.adopt_counter_steps(plan) WITH ORDINALITY s
+         WHERE plan.kind = 'counter'
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, 3, '', s.ordinality FROM idgen_catalog.adopt_setting_steps(plan) WITH ORDINALITY s
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, 4, '', s.ordinality FROM idgen_catalog.adopt_routine_steps(plan) WITH ORDINALITY s
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, CASE s.phase WHEN 'drop views' THEN -d.depth ELSE d.depth END, d.host::text, s.ordinality
+          FROM unnest(plan.dependents) d, idgen_catalog.adopt_view_steps(d.host) WITH ORDINALITY s WHERE d.depth IS NOT NULL
+        UNION ALL
+        SELECT s.phase, s.notes, s.statement, 0, s.statement, 1
+          FROM unnest(plan.dependents) d, idgen_catalog.adopt_part_steps(d.catalog, d.id, d.host) s WHERE d.depth IS NULL
+      ) step (phase, notes, statement, rank, object, n));
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_body(idgen_catalog.adopt_plan) IS 'an adoption''s steps in order, as a PL/pgSQL block';
+
+-- It is one statement, so it does all or nothing, with any client.
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_statement(plan idgen_catalog.adopt_plan) RETURNS text
+  LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $body$
+DECLARE
+  suspicion record;
+  notes text[];
+  body text;
+  tag text := '$$';
+BEGIN
+  PERFORM idgen_catalog.adopt_check_rights(plan);
+  PERFORM idgen_catalog.adopt_check_objects(plan);
+  PERFORM idgen_catalog.adopt_check_types(plan);
+  PERFORM idgen_catalog.adopt_check_triggers(plan);
+  PERFORM idgen_catalog.adopt_check_last_values(plan);
+  PERFORM idgen_catalog.adopt_check_room(plan);
+  PERFORM idgen_catalog.adopt_check_values(plan);
+
+  FOR suspicion IN SELECT * FROM idgen_catalog.adopt_suspicions(plan) LOOP
+    RAISE WARNING USING MESSAGE = suspicion.problem, HINT = suspicion.hint;
+    notes := array_append(notes, format('Warning: %s.', suspicion.problem));
+  END LOOP;
+  notes := notes || ARRAY[
+    format('Moves %s.%I to kind %s.', plan.tbl, plan.col, plan.kind),
+    CASE WHEN idgen_catalog.adopt_keeps_lastval(plan) THEN 'currval() will not see the new ids. Use RETURNING or lastval().'
+         WHEN plan.kind <> 'bigint' THEN 'lastval() and currval() will not see the new ids, and may return another table''s. Use RETURNING.' END,
+    (SELECT CASE WHEN bool_or(changes_type) THEN 'Tables are locked while they are rewritten.' ELSE 'No table is rewritten.' END
+       FROM unnest(plan.columns))];
+
+  body := idgen_catalog.adopt_body(plan);
+  WHILE strpos(body, tag) > 0 LOOP
+    tag := '$_' || substr(tag, 2);
+  END LOOP;
+  RETURN format(E'%sDO %s\n%s %2$s;', idgen_catalog.adopt_comment(notes), tag, body);
+END $body$;
+COMMENT ON FUNCTION idgen_catalog.adopt_statement(idgen_catalog.adopt_plan) IS
+  'refuses an adoption, or warns of what it may break and gives its statement';
 
 -- The settings make the constants in a view's text read back the same in any session.
 CREATE OR REPLACE FUNCTION @extschema@.idgen_adopt_ddl(
@@ -72,14 +109,13 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_adopt_ddl(
     kind text DEFAULT 'counter',
     class text DEFAULT NULL,
     layout text DEFAULT 'twitter',
-    col name DEFAULT NULL) RETURNS SETOF text
+    col name DEFAULT NULL,
+    seq regclass DEFAULT NULL) RETURNS SETOF text
   LANGUAGE sql VOLATILE SET search_path = pg_catalog, pg_temp SET jit = off
   SET DateStyle = 'ISO' SET IntervalStyle = 'postgres' SET extra_float_digits = 3
   SET quote_all_identifiers = off SET standard_conforming_strings = on
 BEGIN ATOMIC
-  SELECT idgen_catalog.adopt_check_call(idgen_catalog.home(), tbl, kind, class, layout);
-  SELECT idgen_catalog.adopt_statements(idgen_catalog.adopt_make_plan(
-    idgen_catalog.home(), tbl, kind, class, layout, idgen_catalog.adopt_key(tbl, col)));
+  SELECT idgen_catalog.adopt_statement(idgen_catalog.adopt_make_plan(idgen_catalog.home(), tbl, kind, class, layout, col, seq));
 END;
-COMMENT ON FUNCTION @extschema@.idgen_adopt_ddl(regclass, text, text, text, name) IS
-  'the statements that move an integer key to a counter, snowflakes or high-low ids';
+COMMENT ON FUNCTION @extschema@.idgen_adopt_ddl(regclass, text, text, text, name, regclass) IS
+  'the statements that widen an integer key, or move it to a counter, snowflakes or high-low ids';

@@ -20,6 +20,12 @@ BEGIN
   ), dependent AS (
     TABLE of_column
     UNION
+    -- PL/pgSQL compiles a function anew for a new trigger. That helps where adopt_routine_steps has no right to.
+    SELECT t.tableoid, t.oid, 0, c.tbl, NULL FROM unnest(columns) c
+      JOIN pg_trigger t ON tgrelid = c.tbl JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
+     WHERE c.changes_type AND lanname = 'plpgsql' AND pronamespace <> 'idgen_catalog'::regnamespace
+       AND NOT pg_has_role(proowner, 'USAGE') AND has_function_privilege(p.oid, 'EXECUTE')
+    UNION
     SELECT classid, objid, objsubid, NULL, NULL FROM reader v JOIN pg_type t ON t.typrelid = v.oid,
            LATERAL (VALUES ('pg_class'::regclass, v.oid), ('pg_type', t.oid), ('pg_type', t.typarray))
              part (catalog, id)
@@ -30,7 +36,8 @@ BEGIN
   SELECT classid::regclass, objid,
          coalesce(CASE WHEN r.ev_type <> '1' THEN r.ev_class END, t.tgrelid, p.polrelid,
                   CASE WHEN k.contype = 'f' THEN k.conrelid END,
-                  (SELECT min(oid) FROM reader WHERE oid IN (def.adrelid, i.indrelid)))::regclass,
+                  CASE WHEN coalesce(def.adrelid, i.indrelid, s.stxrelid) IN (SELECT oid FROM reader)
+                       THEN coalesce(def.adrelid, i.indrelid, s.stxrelid) END)::regclass,
          NULL
     FROM dependent d
     LEFT JOIN pg_rewrite r ON (classid, objid) = ('pg_rewrite'::regclass, r.oid)
@@ -39,6 +46,7 @@ BEGIN
     LEFT JOIN pg_constraint k ON (classid, objid) = ('pg_constraint'::regclass, k.oid)
     LEFT JOIN pg_attrdef def ON (classid, objid) = ('pg_attrdef'::regclass, def.oid)
     LEFT JOIN pg_index i ON (classid, objid) = ('pg_class'::regclass, i.indexrelid)
+    LEFT JOIN pg_statistic_ext s ON (classid, objid) = ('pg_statistic_ext'::regclass, s.oid)
    WHERE CASE
            WHEN r.ev_type = '1' THEN r.ev_class NOT IN (SELECT oid FROM reader)
            WHEN d.tbl IS NULL THEN

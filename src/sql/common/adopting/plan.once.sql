@@ -7,9 +7,12 @@ CREATE TYPE idgen_catalog.adopt_column AS (
 -- A view has a depth, which is greater than that of the views it reads.
 CREATE TYPE idgen_catalog.adopt_dependent AS (catalog regclass, id oid, host regclass, depth integer);
 
--- counter is the sequence that kind 'counter' will draw from, which may not exist yet.
+-- seq is the sequence that the keys come from now, and is_drawn_outside says that the application draws them.
+-- counter is the one that kind 'counter' will draw from, which may not exist yet.
 CREATE TYPE idgen_catalog.adopt_plan AS (
-  home text, kind text, class text, layout text, new_type text, counter text, tbl regclass, col name,
+  home text, kind text, class text, layout text, new_type text, tbl regclass, col name,
+  seq regclass, is_drawn_outside boolean, counter text,
   columns idgen_catalog.adopt_column[], dependents idgen_catalog.adopt_dependent[]);
 
+-- The statement is in PL/pgSQL.
 CREATE TYPE idgen_catalog.adopt_step AS (phase text, notes text[], statement text);

@@ -1,5 +1,14 @@
--- The helpers of idgen_adopt_ddl that are in PL/pgSQL get all they need as arguments. Only SQL-standard
--- bodies call other helpers, which binds them whatever becomes of the name idgen_catalog.
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_refuse(tbl regclass, code text, problem text, hint text, detail text DEFAULT NULL)
+  RETURNS void LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  message constant text := format('cannot adopt "%s": %s', tbl, problem);
+BEGIN
+  IF detail IS NULL THEN
+    RAISE USING ERRCODE = code, MESSAGE = message, HINT = hint;
+  END IF;
+  RAISE USING ERRCODE = code, MESSAGE = message, HINT = hint, DETAIL = detail;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_refuse(regclass, text, text, text, text) IS 'raises the error that refuses an adoption';
 
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_check_call(
     home regnamespace, tbl regclass, kind text, class text, layout text) RETURNS void
@@ -9,9 +18,9 @@ DECLARE
 BEGIN
   IF tbl IS NULL OR kind IS NULL OR layout IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = 'tbl, kind and layout must not be null';
-  ELSIF kind NOT IN ('counter', 'snowflake', 'high-low') THEN
-    RAISE invalid_parameter_value USING MESSAGE = format('unknown kind "%s"', kind),
-      HINT = 'Use counter, snowflake or high-low.';
+  ELSIF kind NOT IN ('bigint', 'counter', 'snowflake', 'high-low') THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('unknown kind "%s"', idgen_catalog.quotable(kind)),
+      HINT = 'Use bigint, counter, snowflake or high-low.';
   ELSIF kind = 'high-low' AND class IS NULL THEN
     RAISE null_value_not_allowed USING MESSAGE = 'kind "high-low" needs a class';
   ELSIF kind <> 'high-low' AND class IS NOT NULL THEN
@@ -90,17 +99,19 @@ BEGIN
   WITH RECURSIVE family (tbl) AS (
     SELECT key_table::oid
     UNION SELECT inhrelid FROM pg_inherits JOIN family ON inhparent = tbl
-  ), link (tbl, name, next_tbl, next_name) AS MATERIALIZED (
-    SELECT confrelid, k.attname, conrelid, r.attname
-      FROM pg_constraint, unnest(confkey, conkey) pair (key_num, num), pg_attribute k, pg_attribute r
-     WHERE contype = 'f' AND (k.attrelid, k.attnum) = (confrelid, key_num)
-       AND (r.attrelid, r.attnum) = (conrelid, num)
   ), holder (tbl, name) AS (
     SELECT key_table::oid, key
     UNION
     -- A column has one type in a parent and all its children, whichever has the foreign key.
     SELECT n.tbl, n.name FROM holder h, LATERAL (
-      SELECT next_tbl, next_name FROM link l WHERE (l.tbl, l.name) = (h.tbl, h.name)
+      -- Through pg_depend, since pg_constraint has no index on the referenced table.
+      SELECT conrelid, r.attname
+        FROM pg_attribute k
+        JOIN pg_depend ON (refclassid, refobjid, refobjsubid) = ('pg_class'::regclass, k.attrelid, k.attnum),
+             LATERAL (SELECT * FROM pg_constraint WHERE (tableoid, oid) = (classid, objid) OFFSET 0) link,
+             LATERAL (SELECT attname FROM pg_attribute, unnest(confkey, conkey) pair (key_num, num)
+                       WHERE (attrelid, attnum, key_num) = (conrelid, num, k.attnum) OFFSET 0) r
+       WHERE (k.attrelid, k.attname) = (h.tbl, h.name) AND confrelid = h.tbl
       UNION ALL SELECT inhrelid, h.name FROM pg_inherits WHERE inhparent = h.tbl
       UNION ALL SELECT inhparent, attname FROM pg_inherits JOIN pg_attribute ON attrelid = inhparent
                  WHERE inhrelid = h.tbl AND attname = h.name) n (tbl, name)
@@ -111,7 +122,7 @@ BEGIN
   )
   SELECT h.tbl::regclass, a.attnum, h.name, i.base, i.domains,
          h.name = key AND h.tbl IN (TABLE family), a.attinhcount > 0,
-         kind = 'high-low' OR kind = 'snowflake' AND i.base <> 'bigint'::regtype,
+         kind = 'high-low' OR kind <> 'counter' AND i.base <> 'bigint'::regtype,
          identity.seq IS NOT NULL, coalesce(identity.seq, serial.seq), old.expression
     FROM holder h
     JOIN pg_attribute a ON (a.attrelid, a.attname) = (h.tbl, h.name)

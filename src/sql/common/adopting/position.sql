@@ -1,15 +1,3 @@
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_block(code text) RETURNS text
-  LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $body$
-DECLARE
-  tag text := '$$';
-BEGIN
-  WHILE strpos(code, tag) > 0 LOOP
-    tag := '$_' || substr(tag, 2);
-  END LOOP;
-  RETURN format('DO %s %s %1$s;', tag, code);
-END $body$;
-COMMENT ON FUNCTION idgen_catalog.adopt_block(text) IS 'the DO statement that runs this code';
-
 -- The rows may change before the statements run, so these read them again under the lock. Without
 -- the move, the same code refuses bad values beforehand.
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_position(plan idgen_catalog.adopt_plan, moves boolean)
@@ -19,26 +7,53 @@ DECLARE
   refusal text := format('cannot adopt "%s": column "%s" ', plan.tbl, plan.col);
   far text := 'RAISE numeric_value_out_of_range USING MESSAGE = %L || top,
         HINT = %L || %s || %L;';
-  step bigint;
-  ceiling numeric;
+  key record;
   guard text;
   move text;
 BEGIN
+  SELECT coalesce(seqincrement, 1) AS step, seqmin, least(seqmax, round(2::numeric ^ (8 * typlen - 1)) - 1) AS ceiling
+    INTO key
+    FROM unnest(plan.columns) c JOIN pg_type t ON t.oid = c.base
+    LEFT JOIN pg_sequence ON seqrelid = plan.seq WHERE c.is_key AND NOT c.is_inherited;
+  -- A sequence moves in whole steps, since the values between them may be another node's. An application
+  -- may take the whole step below a value that it draws, so for it all of that step must be free.
+  move := format(CASE WHEN plan.is_drawn_outside THEN $code$
+  PERFORM setval(%L, (top + ((last_value - top::numeric) %% %s + %2$s) %% %2$s)::bigint)
+     FROM %1$s WHERE last_value::numeric - CASE WHEN is_called THEN 0 ELSE %2$s END < top;$code$ ELSE $code$
+  PERFORM setval(%L, (top - (top::numeric - last_value) %% %s)::bigint)
+     FROM %1$s WHERE last_value <= top;$code$ END, plan.counter, key.step);
+
   CASE plan.kind
+  WHEN 'bigint' THEN
+    IF NOT moves OR NOT idgen_catalog.adopt_leaves_negatives(plan) THEN
+      RETURN NULL;
+    END IF;
+    move := format($code$
+  IF top < (SELECT seqmax - seqincrement FROM pg_sequence WHERE seqrelid = %L::regclass) THEN%s
+  END IF;$code$, plan.seq, move);
+
   WHEN 'counter' THEN
-    SELECT coalesce(seqincrement, 1), least(seqmax, 2::numeric ^ (8 * typlen - 1) - 1)
-      INTO step, ceiling
-      FROM unnest(plan.columns) c JOIN pg_type t ON t.oid = c.base
-      LEFT JOIN pg_sequence ON seqrelid = c.seq WHERE c.is_key AND NOT c.is_inherited;
-    guard := format($code$
+    guard := concat(
+      CASE WHEN key.seqmin < 0 THEN format($code$
+  -- A counter below zero stays there while that leaves it more values.
+  DECLARE
+    top_below_zero bigint := (SELECT max(t.%I) FROM %s t WHERE t.%1$I < 0);
+  BEGIN
+    IF (SELECT last_value < 0 AND -greatest(top_below_zero, last_value)::numeric > %3$s - top::numeric FROM %4$s) THEN
+      top := top_below_zero;
+    END IF;
+  END;$code$, plan.col, plan.tbl, key.ceiling, plan.seq) END,
+      CASE WHEN plan.is_drawn_outside AND key.step = 1 AND NOT moves THEN format($code$
+  IF (SELECT is_called AND top / 2 > last_value FROM %s) THEN
+    RAISE WARNING USING MESSAGE = %L, HINT = %L;
+  END IF;$code$, plan.seq, format('the keys of %s are far above sequence %s', plan.tbl, plan.seq),
+        'If the application multiplies its values, as a hilo optimizer does, make it stop before you adopt the table.') END,
+      format($code$
   IF top > %s THEN
     RAISE sequence_generator_limit_exceeded USING MESSAGE = %L || top,
-      HINT = 'Widen the column or its sequence, or choose another kind.';
-  END IF;$code$, round(ceiling - step), refusal || 'has no room above ');
-    -- Whole steps, since the values between them may be another node's.
-    move := format($code$
-  PERFORM setval(%L, (top - (top::numeric - last_value) %% %s)::bigint)
-     FROM %1$s WHERE last_value <= top;$code$, plan.counter, step);
+      HINT = 'Adopt the table as kind "bigint" first, and raise a MAXVALUE that you have set.';
+  END IF;$code$, key.ceiling - key.step - CASE WHEN plan.is_drawn_outside THEN key.step - 1 ELSE 0 END,
+             refusal || 'has no room above '));
 
   WHEN 'snowflake' THEN
     -- A layout's position can only be read by drawing from it.
@@ -86,20 +101,23 @@ BEGIN
   RETURN concat(
     format(E'DECLARE\n  top bigint := greatest(%s);\nBEGIN',
            array_to_string(format('(SELECT max(t.%I) FROM %s t)', plan.col, plan.tbl) || ARRAY(
-             SELECT DISTINCT format('(SELECT last_value FROM %s WHERE is_called)', seq)
-               FROM unnest(plan.columns) WHERE is_key AND seq IS NOT NULL ORDER BY 1), E',\n    ')),
-    guard, CASE WHEN moves THEN move END, E'\nEND');
+             SELECT format('(SELECT last_value FROM %s WHERE is_called)', seq)
+               FROM (SELECT seq FROM unnest(plan.columns) WHERE is_key UNION SELECT plan.seq) s
+              WHERE seq IS NOT NULL ORDER BY 1), E',\n    ')),
+    guard, CASE WHEN moves THEN move END, E'\nEND;');
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_position(idgen_catalog.adopt_plan, boolean) IS
   'code that checks the old values, and moves the generator past them';
 
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_check_values(tbl regclass, block text) RETURNS void
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_check_values(plan idgen_catalog.adopt_plan) RETURNS void
   LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  code constant text := idgen_catalog.adopt_position(plan, false);
 BEGIN
   -- Policies may hide rows or fail. The statements lift them, and check then.
-  IF NOT row_security_active(tbl) THEN
-    EXECUTE block;
+  IF code IS NOT NULL AND NOT row_security_active(plan.tbl) THEN
+    EXECUTE format('DO %L', E'#variable_conflict use_column\n' || code);
   END IF;
 END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_check_values(regclass, text) IS
+COMMENT ON FUNCTION idgen_catalog.adopt_check_values(idgen_catalog.adopt_plan) IS
   'refuses an adoption whose old values the generator cannot pass';

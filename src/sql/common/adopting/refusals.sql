@@ -20,11 +20,12 @@ BEGIN
            CASE WHEN is_key THEN 'Adopt that table instead.'
                 ELSE format('Drop constraint %I.', conname) END
       FROM col, pg_constraint, unnest(conkey, confkey) pair (num, key_num)
-     WHERE (is_key OR to_ids) AND (contype, conrelid, conparentid) = ('f', tbl, 0)
+     WHERE (is_key AND plan.kind <> 'bigint' OR to_ids) AND (contype, conrelid, conparentid) = ('f', tbl, 0)
        AND pair.num = col.num AND (confrelid, key_num) NOT IN (SELECT tbl::oid, num FROM col)
     UNION
     SELECT '0A000', format('%s %s, so its type cannot change', title, reason),
-           'Kind "counter" changes no type.'
+           CASE plan.kind WHEN 'bigint' THEN 'Copy the rows to a new table in which the column is a bigint.'
+                          ELSE 'Kind "counter" changes no type.' END
       FROM changed, LATERAL (SELECT CASE
              WHEN EXISTS (SELECT FROM pg_depend
                            WHERE (classid, objid, objsubid, refobjid, deptype)
@@ -100,63 +101,23 @@ BEGIN
                            pg_describe_object(classid, objid, objsubid), seq),
            'Give it a sequence of its own.'
       FROM col JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, seq)
-     WHERE is_key AND is_identity
+     WHERE is_key AND is_identity AND plan.kind <> 'bigint'
     UNION
     SELECT '55000',
-           format('sequence %s %s', seq, CASE WHEN seqcycle THEN 'cycles' ELSE 'descends' END),
-           'A counter only rises. Change the sequence, or choose another kind.'
-      FROM col JOIN pg_sequence ON seqrelid = seq
-     WHERE plan.kind = 'counter' AND is_key AND NOT is_inherited AND (seqcycle OR seqincrement < 0)
+           format('sequence %s %s', plan.seq, CASE WHEN seqcycle THEN 'cycles' ELSE 'descends' END),
+           format('A counter only rises. Adopt the table as kind "bigint", run ALTER SEQUENCE %s INCREMENT %s NO MAXVALUE '
+                  'NO CYCLE, and try again.', plan.seq, abs(seqincrement::numeric))
+      FROM pg_sequence
+     WHERE plan.kind = 'counter' AND seqrelid = plan.seq AND (seqcycle OR seqincrement < 0)
   )
   SELECT code, problem, hint,
          string_agg('Also, ' || problem || '.', E'\n')
            OVER (ORDER BY problem COLLATE "C" ROWS BETWEEN 1 FOLLOWING AND 20 FOLLOWING) AS others
     INTO refusal FROM obstacle ORDER BY problem COLLATE "C" LIMIT 1;
 
-  IF refusal.others IS NOT NULL THEN
-    RAISE USING ERRCODE = refusal.code, HINT = refusal.hint, DETAIL = refusal.others,
-      MESSAGE = format('cannot adopt "%s": %s', plan.tbl, refusal.problem);
-  ELSIF FOUND THEN
-    RAISE USING ERRCODE = refusal.code, HINT = refusal.hint,
-      MESSAGE = format('cannot adopt "%s": %s', plan.tbl, refusal.problem);
+  IF FOUND THEN
+    PERFORM idgen_catalog.adopt_refuse(plan.tbl, refusal.code, refusal.problem, refusal.hint, refusal.others);
   END IF;
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_check_objects(idgen_catalog.adopt_plan) IS
   'refuses an adoption that would lose an object, or that PostgreSQL would stop';
-
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_check_rights(plan idgen_catalog.adopt_plan) RETURNS void
-  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  is_superuser boolean := (SELECT rolsuper FROM pg_roles WHERE rolname = current_user);
-  problem text;
-BEGIN
-  WITH col AS (
-    SELECT * FROM unnest(plan.columns) WHERE is_key OR changes_type
-  ), altered (oid, is_made) AS (
-    SELECT tbl, plan.kind = 'counter' AND NOT is_inherited AND (is_identity OR seq IS NULL) FROM col
-    UNION SELECT seq, false FROM col WHERE plan.kind = 'counter' AND NOT is_inherited
-    UNION SELECT host, depth IS NOT NULL FROM unnest(plan.dependents)
-  ), lack (rank, what) AS (
-    SELECT 1, format('must be owner of %s', pg_describe_object('pg_class'::regclass, c.oid, 0))
-      FROM altered a JOIN pg_class c ON c.oid = a.oid WHERE NOT pg_has_role(relowner, 'USAGE')
-    UNION
-    SELECT 2, format('role %s needs CREATE on schema %s', relowner::regrole, relnamespace::regnamespace)
-      FROM altered a JOIN pg_class c ON c.oid = a.oid
-     WHERE is_made AND NOT is_superuser AND NOT has_schema_privilege(relowner, relnamespace, 'CREATE')
-    UNION
-    -- Foreign keys are checked as the table's owner, with the operators of the type.
-    SELECT 3, format('role %s needs USAGE on schema %s', relowner::regrole, plan.home)
-      FROM col JOIN pg_class c ON c.oid = tbl
-     WHERE plan.kind = 'high-low'
-       AND NOT has_schema_privilege(relowner, plan.home::regnamespace::oid, 'USAGE')
-    UNION
-    SELECT 4, format('role %I needs SELECT on sequence %s', current_user, seq)
-      FROM col WHERE is_key AND NOT has_sequence_privilege(seq, 'SELECT')
-  )
-  SELECT what INTO problem FROM lack ORDER BY rank, what COLLATE "C" LIMIT 1;
-  IF FOUND THEN
-    RAISE insufficient_privilege USING MESSAGE = format('cannot adopt "%s": %s', plan.tbl, problem);
-  END IF;
-END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_check_rights(idgen_catalog.adopt_plan) IS
-  'refuses an adoption whose statements the caller could not run';

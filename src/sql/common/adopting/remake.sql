@@ -1,4 +1,4 @@
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_view_steps(view regclass, access text[])
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_view_steps(view regclass)
   RETURNS SETOF idgen_catalog.adopt_step
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -7,23 +7,34 @@ BEGIN
   SELECT CASE relkind WHEN 'v' THEN 'VIEW' ELSE 'MATERIALIZED VIEW' END AS noun,
          relkind = 'm' AS is_stored, relispopulated,
          (SELECT ' USING ' || quote_ident(amname) FROM pg_am WHERE oid = relam) AS method,
-         (SELECT ' WITH (' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
-            FROM pg_options_to_table(reloptions)) AS options,
+         (SELECT ' WITH (' || string_agg(format('%s%I = %L', prefix, option_name, option_value), ', ') || ')'
+            FROM (SELECT '', v.reloptions UNION ALL SELECT 'toast.', reloptions FROM pg_class WHERE oid = v.reltoastrelid
+                 ) list (prefix, options), pg_options_to_table(list.options)) AS options,
          (SELECT ' TABLESPACE ' || quote_ident(spcname) FROM pg_tablespace
            WHERE oid = reltablespace) AS place
-    INTO old FROM pg_class WHERE oid = view;
+    INTO old FROM pg_class v WHERE oid = view;
   RETURN QUERY VALUES
     ('drop views', NULL::text[], format('DROP %s %s;', old.noun, view)),
     ('views', NULL, format(E'CREATE %s %s%s%s%s AS\n%s%s;', old.noun, view, old.method, old.options,
                            old.place, rtrim(pg_get_viewdef(view), ';'),
                            CASE WHEN old.is_stored THEN ' WITH NO DATA' END));
-  RETURN QUERY SELECT 'views', NULL::text[], unnest(access);
+  RETURN QUERY SELECT 'views', NULL::text[], idgen_catalog.adopt_access(view);
+  RETURN QUERY
+  SELECT 'views', NULL::text[], format('ALTER MATERIALIZED VIEW %s ALTER %I SET %s;', view, attname, setting)
+    FROM pg_attribute JOIN pg_type t ON t.oid = atttypid, unnest(ARRAY[
+           'STATISTICS ' || nullif(attstattarget, -1),
+           'STORAGE ' || CASE nullif(attstorage, typstorage) WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
+                                                             WHEN 'm' THEN 'MAIN' WHEN 'x' THEN 'EXTENDED' END,
+           'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
+           (SELECT '(' || string_agg(format('%I = %L', option_name, option_value), ', ') || ')'
+              FROM pg_options_to_table(attoptions))]) setting
+   WHERE old.is_stored AND attrelid = view AND attnum > 0 AND setting IS NOT NULL ORDER BY attnum, setting;
   -- Late, so that it runs as the view's owner and under the policies.
   RETURN QUERY SELECT 'refresh', ARRAY[format('Rewrites %s, from the rows of today.', view)],
                       format('REFRESH MATERIALIZED VIEW %s;', view)
                 WHERE old.is_stored AND old.relispopulated;
 END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_view_steps(regclass, text[]) IS
+COMMENT ON FUNCTION idgen_catalog.adopt_view_steps(regclass) IS
   'the steps that drop a view and make it again';
 
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_part_steps(catalog regclass, id oid, host regclass)
@@ -52,7 +63,8 @@ BEGIN
       INTO title, removal, creation, setting FROM pg_trigger WHERE oid = id;
   WHEN 'pg_rewrite'::regclass THEN
     SELECT format('RULE %I ON %s', rulename, host), format('DROP RULE %I ON %s;', rulename, host),
-           pg_get_ruledef(id),
+           -- PL/pgSQL before 14.11 and 15.6 would end the statement at the first of several actions.
+           format('EXECUTE %L;', pg_get_ruledef(id)),
            format('ALTER TABLE %s ', host) || (firing ->> ev_enabled::text)
              || format(' RULE %I;', rulename)
       INTO title, removal, creation, setting FROM pg_rewrite WHERE oid = id;
@@ -76,6 +88,9 @@ BEGIN
            (SELECT format('ALTER INDEX %s SET TABLESPACE %I;', id::regclass, spcname)
               FROM pg_tablespace WHERE oid = reltablespace)
       INTO title, creation, setting FROM pg_class WHERE oid = id;
+  WHEN 'pg_statistic_ext'::regclass THEN
+    SELECT format('STATISTICS %s.%I', stxnamespace::regnamespace, stxname), pg_get_statisticsobjdef(id) || ';'
+      INTO title, creation FROM pg_statistic_ext WHERE oid = id;
   END CASE;
 
   RETURN QUERY
@@ -88,4 +103,4 @@ BEGIN
     FROM pg_description WHERE (classoid, objoid) = (catalog, id);
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_part_steps(regclass, oid, regclass) IS
-  'the steps that drop a foreign key, trigger, rule, policy, default or index and make it again';
+  'the steps that drop a foreign key, trigger, rule, policy, default, index or statistics object and make it again';

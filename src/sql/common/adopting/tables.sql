@@ -1,48 +1,3 @@
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_frame_steps(plan idgen_catalog.adopt_plan)
-  RETURNS SETOF idgen_catalog.adopt_step
-  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-  tables regclass[] := ARRAY(
-    SELECT tbl FROM unnest(plan.columns) WHERE (is_key OR changes_type) AND NOT is_inherited
-    UNION SELECT host FROM unnest(plan.dependents) WHERE catalog = 'pg_constraint'::regclass);
-BEGIN
-  RETURN QUERY VALUES
-    ('lock', ARRAY[
-       format('Moves %s.%I to kind %s. Run all of this in one transaction.',
-              plan.tbl, plan.col, plan.kind),
-       'lastval() and currval() will not see the new ids, and may return another table''s. '
-       'Use RETURNING.'
-     ] || ARRAY(SELECT 'No table is rewritten.' FROM unnest(plan.columns)
-                 HAVING NOT bool_or(changes_type)),
-     (SELECT format('LOCK TABLE %s;', string_agg(t::text, ', ' ORDER BY t <> plan.tbl, t::text))
-        FROM unnest(tables) t)),
-    -- An older snapshot would miss the rows that were written while the lock was awaited.
-    ('lock', NULL, $code$DO $do$ BEGIN
-  PERFORM pg_catalog.set_config('adopting.path', pg_catalog.current_setting('search_path'), true);
-  SET LOCAL search_path = pg_catalog, pg_temp;
-  IF current_setting('transaction_isolation') <> 'read committed' THEN
-    RAISE invalid_transaction_state USING MESSAGE = 'adopting needs isolation level READ COMMITTED';
-  END IF;
-END $do$;$code$),
-    ('end', NULL, $code$DO $do$ BEGIN
-  PERFORM set_config('search_path', current_setting('adopting.path'), true);
-END $do$;$code$);
-  RETURN QUERY
-  SELECT 'type', '{"Views and constraints must find the operators of the type."}'::text[],
-         format('SET LOCAL search_path = pg_catalog, %s, pg_temp;', plan.home)
-   WHERE plan.kind = 'high-low';
-
-  -- The highest value and the foreign keys must see every row.
-  RETURN QUERY
-  SELECT phase, NULL::text[], format('ALTER TABLE %s %s ROW LEVEL SECURITY;', c.oid::regclass, verb)
-    FROM pg_class c, (VALUES ('lock', 'NO FORCE'), ('settings', 'FORCE')) s (phase, verb)
-   WHERE relforcerowsecurity
-     AND c.oid = ANY (tables || ARRAY(SELECT tbl FROM unnest(plan.columns) WHERE changes_type))
-   ORDER BY 3;
-END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_frame_steps(idgen_catalog.adopt_plan) IS
-  'the steps that lock the tables and set the scene, and those that put it back';
-
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_column_steps(plan idgen_catalog.adopt_plan)
   RETURNS SETOF idgen_catalog.adopt_step
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -56,7 +11,7 @@ BEGIN
          CASE attidentity WHEN 'a' THEN '{"An INSERT may then give a value of its own."}'::text[] END,
          format('ALTER TABLE %s ALTER %I DROP IDENTITY;', tbl, name)
     FROM unnest(plan.columns) JOIN pg_attribute ON (attrelid, attnum) = (tbl, num)
-   WHERE is_key AND is_identity;
+   WHERE is_key AND is_identity AND plan.kind <> 'bigint';
   RETURN QUERY
   SELECT 'old default', NULL::text[],
          format('ALTER TABLE %s%s ALTER %I DROP DEFAULT;',
@@ -67,20 +22,26 @@ BEGIN
   -- One statement for a table's columns rewrites it once, and keeps a CHECK between them valid.
   RETURN QUERY
   SELECT 'type',
-         format('Rewrites %s%s.', c.tbl,
-                CASE WHEN t.relhassubclass THEN ' and the tables under it' END) || ARRAY(
-           SELECT DISTINCT format('Publication %I sends it: change the type on its subscribers too.',
-                                  pubname)
-             FROM pg_publication_tables
-            WHERE format('%I.%I', schemaname, tablename) IN (
-                    SELECT c.tbl::text UNION SELECT relid::text FROM pg_partition_tree(c.tbl))),
+         ARRAY[format('Rewrites %s%s.', c.tbl, CASE WHEN t.relhassubclass THEN ' and the tables under it' END)],
          format('ALTER TABLE %s %s;', c.tbl, string_agg(
            format('ALTER %I TYPE %s', c.name, plan.new_type) || CASE WHEN to_ids
              THEN E'\n  USING ' || format(conversion, quote_ident(c.name), plan.home, plan.class)
              ELSE '' END, E',\n  ' ORDER BY c.num))
     FROM unnest(plan.columns) c JOIN pg_class t ON t.oid = c.tbl
    WHERE c.changes_type AND NOT c.is_inherited GROUP BY c.tbl, t.relhassubclass ORDER BY c.tbl::text;
+  -- A change of type throws the column's statistics away.
+  RETURN QUERY
+  SELECT DISTINCT 'analyze', NULL::text[], format('ANALYZE %s;', tbl)
+    FROM unnest(plan.columns) JOIN pg_class t ON t.oid = tbl WHERE changes_type AND NOT relispartition ORDER BY 3;
 
+  IF plan.kind = 'bigint' THEN
+    -- The default would keep a cast to the old type, or go with the domain that it came from.
+    RETURN QUERY
+    SELECT 'default', NULL::text[], format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s;', tbl, name, uncast)
+      FROM unnest(plan.columns), regexp_replace(old_default, '^\((.*)\)::(?:smallint|integer)$', '\1') uncast
+     WHERE is_key AND (uncast <> old_default OR changes_type AND domains <> '{}' AND old_default IS NOT NULL);
+    RETURN;
+  END IF;
   RETURN QUERY
   SELECT 'default', ARRAY(
            SELECT DISTINCT CASE

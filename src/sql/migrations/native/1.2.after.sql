@@ -1,16 +1,20 @@
--- idgen_number_rows has more arguments, and keeps its grants, without their becoming initial ones.
+-- These functions have more arguments, and keep their grants, without their becoming initial ones.
 DO $$
 DECLARE
-  old constant oid := to_regprocedure('@extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text)');
-  new constant oid := '@extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text, bigint, boolean, '
-                      'boolean)'::regprocedure;
+  old oid;
+  new oid;
 BEGIN
-  IF old IN (SELECT oid FROM idgen_catalog.member) THEN
+  FOR old, new IN
+    SELECT to_regprocedure('@extschema@.' || kept || ')'), ('@extschema@.' || kept || ', ' || added || ')')::regprocedure
+      FROM (VALUES ('idgen_number_rows(regclass, name, text, text, name[], name, text, text', 'bigint, boolean, boolean'),
+                   ('idgen_adopt_ddl(regclass, text, text, text, name', 'regclass')) signature (kept, added)
+  LOOP
+    CONTINUE WHEN NOT EXISTS (SELECT FROM idgen_catalog.member WHERE oid = old);
     UPDATE pg_proc SET proacl = (SELECT proacl FROM pg_proc WHERE oid = old) WHERE oid = new;
     UPDATE pg_shdepend SET objid = new WHERE (classid, objid, deptype) = ('pg_proc'::regclass, old, 'a')
        AND dbid = (SELECT oid FROM pg_database WHERE datname = current_database());
     EXECUTE format('DROP FUNCTION %s', old::regprocedure);
-  END IF;
+  END LOOP;
 END $$;
 
 -- Reading a table's condition can run its owner's code.

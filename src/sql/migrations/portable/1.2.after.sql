@@ -25,20 +25,23 @@ BEGIN
   END LOOP;
 END $$;
 
--- idgen_number_rows has more arguments, and keeps its grants.
+-- These functions have more arguments, and keep their grants.
 DO $$
 DECLARE
-  old constant regprocedure :=
-    to_regprocedure('@extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text)');
-  new constant text :=
-    'FUNCTION @extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text, bigint, boolean, boolean)';
+  old regprocedure;
+  new regprocedure;
 BEGIN
-  IF old IS NOT NULL THEN
-    EXECUTE (SELECT concat('REVOKE ALL ON ', new, ' FROM PUBLIC;', string_agg(format(
-                      'GRANT EXECUTE ON %s TO %s %s;', new, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+  FOR old, new IN
+    SELECT to_regprocedure('@extschema@.' || kept || ')'), ('@extschema@.' || kept || ', ' || added || ')')::regprocedure
+      FROM (VALUES ('idgen_number_rows(regclass, name, text, text, name[], name, text, text', 'bigint, boolean, boolean'),
+                   ('idgen_adopt_ddl(regclass, text, text, text, name', 'regclass')) signature (kept, added)
+  LOOP
+    CONTINUE WHEN old IS NULL;
+    EXECUTE (SELECT concat('REVOKE ALL ON FUNCTION ', new, ' FROM PUBLIC;', string_agg(format(
+                      'GRANT EXECUTE ON FUNCTION %s TO %s %s;', new, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
                       CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END), ''), 'DROP FUNCTION ', old)
                FROM pg_proc, aclexplode(coalesce(proacl, acldefault('f', proowner))) WHERE oid = old);
-  END IF;
+  END LOOP;
 END $$;
 
 DROP VIEW idgen_catalog.numbering_trigger CASCADE;

@@ -1,3 +1,46 @@
+-- The bound is spelled as PostgreSQL prints it.
+CREATE OR REPLACE FUNCTION idgen_catalog.planned_shards(schema name, stem name, shards integer, servers name[])
+  RETURNS TABLE (name text, existing regclass, bound text, server name)
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY
+  SELECT format('%s_%s', stem, n) COLLATE "default", to_regclass(format('%I.%I', schema, stem || '_' || n)),
+         format('FOR VALUES WITH (modulus %s, remainder %s)', shards, n), servers[n % nullif(cardinality(servers), 0) + 1]
+    FROM generate_series(0, shards - 1) n;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.planned_shards(name, name, integer, name[]) IS
+  'the shards that a table is to have, and the relations that have their names';
+
+-- routing is the expression that gives a row's shard.
+CREATE OR REPLACE FUNCTION idgen_catalog.attach_shards(parent regclass, tables regclass[], shards integer, routing text)
+  RETURNS void LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  shard regclass := (SELECT min(oid) FROM pg_class WHERE oid = ANY (tables) AND relkind NOT IN ('r', 'p'));
+  remainder text;
+BEGIN
+  -- The rows of a foreign table would go unchecked.
+  IF shard IS NOT NULL THEN
+    RAISE wrong_object_type USING MESSAGE = format('cannot attach "%s" to "%s": it is not a local table', shard, parent),
+      HINT = 'Rename it.';
+  END IF;
+  EXECUTE format('DO %L', idgen_catalog.locking_code(ARRAY(SELECT 'LOCK TABLE ' || unnest(tables))));
+  BEGIN
+    FOREACH shard IN ARRAY tables LOOP
+      remainder := substring(shard::text FROM '([0-9]+)"?$');
+      EXECUTE format('ALTER TABLE %s ATTACH PARTITION %s FOR VALUES WITH (MODULUS %s, REMAINDER %s)', parent, shard, shards, remainder);
+    END LOOP;
+  EXCEPTION
+    WHEN check_violation THEN
+      RAISE check_violation USING MESSAGE = format('cannot attach "%s" to "%s": it holds a row of another shard', shard, parent),
+        HINT = format('Move the rows that this finds: SELECT * FROM %s WHERE %s <> %s;', shard, routing, remainder);
+    WHEN datatype_mismatch OR collation_mismatch OR wrong_object_type OR invalid_table_definition THEN
+      RAISE USING ERRCODE = SQLSTATE, MESSAGE = format('cannot attach "%s" to "%s": %s', shard, parent, SQLERRM),
+        HINT = 'Give it the columns and constraints of the parent, and no other parent.';
+  END;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.attach_shards(regclass, regclass[], integer, text) IS
+  'attaches tables as the shards whose numbers their names end in';
+
 CREATE OR REPLACE FUNCTION @extschema@.idgen_create_shards(
     parent regclass,
     shards integer DEFAULT 1024,
@@ -10,7 +53,8 @@ DECLARE
   key name;
   home name;
   stem name;
-  shard text;
+  shard record;
+  loose regclass[];
   definition text;
 BEGIN
   EXECUTE format('SELECT %s.idgen_shard_column($1)', extension) INTO key USING parent;
@@ -27,9 +71,8 @@ BEGIN
     RAISE invalid_parameter_value USING
       MESSAGE = 'the list of servers must not be empty or hold a null',
       HINT = 'Leave it out to make local shards.';
-  ELSIF EXISTS (SELECT FROM pg_inherits WHERE inhparent = parent) THEN
-    RAISE object_not_in_prerequisite_state USING
-      MESSAGE = format('"%s" already has partitions', parent);
+  ELSIF NOT (SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = parent) THEN
+    RAISE insufficient_privilege USING MESSAGE = format('must be owner of table %s', parent);
   END IF;
 
   SELECT nspname, relname INTO home, stem
@@ -39,20 +82,42 @@ BEGIN
       MESSAGE = format('the name "%s" leaves no room for the shard number', stem);
   END IF;
 
-  FOR remainder IN 0 .. shards - 1 LOOP
-    shard := stem || '_' || remainder;
-    definition := format('TABLE %I.%I PARTITION OF %s FOR VALUES WITH (MODULUS %s, REMAINDER %s)',
-                         home, shard, parent, shards, remainder);
+  -- A second call waits here, and then sees what the first has done. Readers and writers do not wait.
+  EXECUTE format('LOCK TABLE ONLY %s IN SHARE UPDATE EXCLUSIVE MODE', parent);
+  IF EXISTS (SELECT inhrelid::regclass, pg_get_expr(relpartbound, 0), srvname
+               FROM pg_inherits JOIN pg_class c ON c.oid = inhrelid
+               LEFT JOIN pg_foreign_table ON ftrelid = c.oid LEFT JOIN pg_foreign_server s ON s.oid = ftserver
+              WHERE inhparent = parent
+             EXCEPT SELECT existing, bound, server FROM idgen_catalog.planned_shards(home, stem, shards, hosts)) THEN
+    RAISE object_not_in_prerequisite_state USING MESSAGE = format('"%s" already has other partitions', parent),
+      HINT = 'Give the count and the servers that they were made with, or detach them.';
+  END IF;
+
+  loose := ARRAY(SELECT existing FROM idgen_catalog.planned_shards(home, stem, shards, hosts)
+                  WHERE existing IS NOT NULL AND NOT EXISTS (SELECT FROM pg_inherits WHERE (inhrelid, inhparent) = (existing, parent)));
+  IF loose <> '{}' AND servers IS NOT NULL THEN
+    RAISE duplicate_table USING MESSAGE = format('relation "%s" already exists', loose[1]),
+      HINT = 'Leave out the servers to attach local tables, or rename it.';
+  ELSIF loose <> '{}' AND to_regclass(format('%I.%I', home, stem || '_' || shards)) IS NOT NULL THEN
+    -- With half the true count, every row would fit and the other half would be left out.
+    RAISE invalid_parameter_value USING MESSAGE = format('table "%s_%s" would be left out of %2$s shards', stem, shards),
+      HINT = 'Give the number of shards that there are, or rename that table.';
+  ELSIF loose <> '{}' THEN
+    PERFORM idgen_catalog.attach_shards(parent, loose, shards, format('%s.idgen_shard(%I, %s)', extension, key, shards));
+  END IF;
+
+  FOR shard IN SELECT * FROM idgen_catalog.planned_shards(home, stem, shards, hosts) WHERE existing IS NULL LOOP
+    definition := format('TABLE %I.%I PARTITION OF %s %s', home, shard.name, parent, shard.bound);
     IF servers IS NULL THEN
       EXECUTE 'CREATE ' || definition;
     ELSE
       EXECUTE format('CREATE FOREIGN %s SERVER %I OPTIONS (schema_name %L, table_name %L)',
-                     definition, hosts[remainder % cardinality(hosts) + 1], home, shard);
+                     definition, shard.server, home, shard.name);
     END IF;
   END LOOP;
 END $$;
 COMMENT ON FUNCTION @extschema@.idgen_create_shards(regclass, integer, name[]) IS
-  'makes a table''s shards, locally or spread over postgres_fdw servers';
+  'makes or attaches a table''s shards, locally or spread over postgres_fdw servers';
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_shard_ddl(parent regclass, server name) RETURNS SETOF text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$

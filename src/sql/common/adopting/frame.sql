@@ -1,0 +1,35 @@
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_frame_steps(plan idgen_catalog.adopt_plan)
+  RETURNS SETOF idgen_catalog.adopt_step
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN QUERY VALUES
+    -- An older snapshot would miss the rows that were written while the lock was awaited.
+    ('lock', NULL::text[], $code$#variable_conflict use_column
+DECLARE
+  callers_path constant pg_catalog.text := pg_catalog.current_setting('search_path');
+  callers_role constant pg_catalog.text := pg_catalog.current_setting('role');
+BEGIN
+SET LOCAL search_path = pg_catalog, pg_temp;
+IF current_setting('transaction_isolation') <> 'read committed' THEN
+  RAISE invalid_transaction_state USING MESSAGE = 'adopting needs isolation level READ COMMITTED',
+    HINT = 'Run this after BEGIN ISOLATION LEVEL READ COMMITTED.';
+END IF;$code$),
+    ('lock', '{"Locks out readers and writers until the commit, and gives way to any that it would deadlock with."}',
+     idgen_catalog.locking_code(idgen_catalog.adopt_locks(plan))),
+    ('end', NULL, E'PERFORM set_config(''search_path'', callers_path, true);\nEND');
+  RETURN QUERY
+  SELECT 'type', '{"Views and constraints must find the operators of the type."}'::text[],
+         format('SET LOCAL search_path = pg_catalog, %s, pg_temp;', plan.home)
+   WHERE plan.kind = 'high-low';
+
+  -- The highest value and the foreign keys must see every row.
+  RETURN QUERY
+  SELECT phase, NULL::text[], format('ALTER TABLE %s %s ROW LEVEL SECURITY;', c.oid::regclass, verb)
+    FROM pg_class c, (VALUES ('lock', 'NO FORCE'), ('settings', 'FORCE')) s (phase, verb)
+   WHERE relforcerowsecurity
+     AND c.oid IN (SELECT tbl FROM unnest(plan.columns) WHERE is_key AND NOT is_inherited OR changes_type
+                   UNION SELECT host FROM unnest(plan.dependents) WHERE catalog = 'pg_constraint'::regclass)
+   ORDER BY 3;
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_frame_steps(idgen_catalog.adopt_plan) IS
+  'the steps that open the block and set the scene, and those that put it back';
