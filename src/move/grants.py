@@ -56,7 +56,9 @@ def _wanted(source: Installation, there: Grantable) -> list[Grant]:
     if there.kind == "TABLE" and not there.columns:
         grants = grants + [grant for grant in source.objects["idgen_catalog.key"].grants
                            if grant.privilege == "SELECT"]
-    return [grant for grant in grants if grant.grantee not in _BUILT_IN]
+    is_rights = there.name == "rights"
+    return [grant for grant in grants
+            if grant.grantee not in _BUILT_IN or is_rights and grant.grantee is None]
 
 
 def _changes(source: Installation, target: Installation, roles: Roles,
@@ -90,6 +92,9 @@ def copy_grants(source: Installation, target: Session, edition: str, roles: Role
     before = read_installation(target, edition)
     errors = {statement: target.attempt(statement)
               for statement in _changes(source, before, roles, findings)}
+    # Each edition has its own objects for a preset to cover.
+    target.execute("SELECT idgen_catalog.give_preset(role, preset)"
+                   " FROM idgen_catalog.presets_given() WHERE preset IN ('admin', 'backup')")
     # A GRANT or a REVOKE without the right to it only warns.
     for statement in _changes(source, read_installation(target, edition), roles, findings):
         findings.obstacles.append(

@@ -123,12 +123,14 @@ def read_state(source: Session, idgen: Installation) -> State:
             "keys": source.rows(
                 "SELECT DISTINCT name, encode(secret, 'hex') AS secret FROM idgen_catalog.key"),
             "registry": source.rows("SELECT name, node, since FROM idgen_catalog.registry"),
+            "skips": source.rows("TABLE idgen_catalog.serial_skip"),
             "series": source.rows("SELECT series, period_length FROM idgen_catalog.gapless_series"),
             "counts": source.rows("SELECT series, period, last, dated_at, skipped"
                                   " FROM idgen_catalog.gapless_count"),
         })
 
 
+_SKIP_COLUMNS = "schema name, name name, at timestamptz, margin int8, was_unused boolean"
 _COUNT_COLUMNS = "series text, period int8, last int8, dated_at timestamptz, skipped int8multirange"
 
 
@@ -173,6 +175,8 @@ def _statements(state: State, is_native: bool) -> list[str]:
               FROM {_table("keys", "name text, secret text")} GROUP BY name""",
         f"""INSERT INTO idgen_catalog.registry
             SELECT r.* FROM {_table("registry", "name text, node int, since timestamptz")}""",
+        f"""INSERT INTO idgen_catalog.serial_skip
+            SELECT r.* FROM {_table("skips", _SKIP_COLUMNS)}""",
         f"""INSERT INTO idgen_catalog.gapless_series
             SELECT r.*{holder} FROM {_table("series", "series text, period_length text")}""",
         f"""INSERT INTO idgen_catalog.gapless_count

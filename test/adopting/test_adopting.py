@@ -217,7 +217,7 @@ def test_a_hidden_row_that_commits_while_the_lock_is_awaited_is_passed(database,
     database.execute("""
         CREATE TABLE t (id bigserial PRIMARY KEY); ALTER TABLE t OWNER TO keeper;
         ALTER TABLE t ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-        GRANT EXECUTE ON FUNCTION idgen_advance, idgen_snowflake_advance TO keeper""")
+        SELECT idgen_grant('keeper', 'admin')""")
     with (database.connect(user="keeper") as keeper, ThreadPoolExecutor() as pool,
           database.connect(autocommit=False) as writer):
         rows = statements(keeper, "public.t", kind)
@@ -251,7 +251,7 @@ def test_the_hint_for_a_far_value_lets_the_table_be_adopted(connection, kind, no
     ("""REVOKE USAGE ON SCHEMA ids FROM PUBLIC; GRANT USAGE ON SCHEMA ids TO keeper;
         ALTER TABLE shop.customer OWNER TO analyst""", "high-low", "analyst needs USAGE on schema"),
     ("ALTER SEQUENCE shop.customer_id_seq AS bigint;"
-     "SELECT setval('shop.customer_id_seq', 2176782336)", "high-low", "EXECUTE on idgen_advance")])
+     "SELECT setval('shop.customer_id_seq', 2176782336)", "high-low", "only an admin")])
 @pytest.mark.both_editions
 def test_a_missing_right_is_named(shop, change, kind, lack):
     shop.execute(change)

@@ -39,3 +39,17 @@ def test_a_refused_text_is_refused_again_and_displaces_nothing(connection):
         assert connection.value("SELECT idgen_serial('s', 'A{0}')") == f"A{count}"
         with pytest.raises(errors.InvalidParameterValue, match="not recognized"):
             connection.execute("SELECT idgen_serial('s', 'A{0}', 'Nowhere')")
+
+
+@pytest.mark.both_editions
+def test_a_long_text_is_an_id_or_a_class_only_by_its_padding(connection):
+    padding = "repeat(E' \\t', 50000)"
+    assert connection.row(f"""
+        SELECT idgen_try({padding} || '000001000002CLS' || {padding})::text,
+               idgen_suffix({padding} || 'Ab' || {padding}),
+               idgen_try('000001000002cls' || {padding} || 'x'), idgen_try({padding}),
+               idgen_try({padding} || '000001000002cé'), idgen_try(repeat('a', 10000000))
+    """) == ("#####1#####2cls", "#ab", None, None, None, None)
+    with pytest.raises(errors.InvalidTextRepresentation) as refusal:
+        connection.execute("SELECT idgen_next(repeat('a', 10000000))")
+    assert len(str(refusal.value)) < 1000

@@ -289,3 +289,15 @@ def test_encodings_and_old_literals(cluster, source_encoding, target_encoding):
     with target.connect(client_encoding="LATIN1") as connection:
         connection.execute('INSERT INTO "bücher\n" DEFAULT VALUES')
         assert connection.rows('TABLE "bücher\n"') == [("Nº1", "a\\é"), ("Nº2", "a\\é")]
+
+
+@pytest.mark.parametrize("kind", ["native", "portable"])
+def test_presets_and_a_skip_hold_after_a_move(cluster, kind):
+    source = create(cluster, kind)
+    source.execute("""CREATE SEQUENCE s; SELECT idgen_grant('app', 'application'),
+        idgen_grant('backup', 'backup'), idgen_skip_ahead(500)""")
+    target = moved(source)
+    with target.as_superuser.connect(user="app") as app:
+        assert app.value("SELECT idgen_gapless('a')") == "1"
+    target.cluster.run("pg_dump", "--username=backup", "--schema=idgen_catalog", target.name)
+    assert int(target.value("SELECT right(idgen_serial('s', '{YYYY}{0000}'), 4)")) > 500

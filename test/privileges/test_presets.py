@@ -235,3 +235,8 @@ def test_bad_calls(database, call, sqlstate):
     with pytest.raises(errors.DatabaseError) as refusal:
         run(database, "owner", f"SELECT {call}")
     assert refusal.value.sqlstate == sqlstate and len(str(refusal.value)) < 500
+
+
+def test_execute_alone_lends_nobody_the_owners_rights(database):
+    assert database.column("""SELECT proname::text FROM pg_proc
+                               WHERE pronamespace = idgen_catalog.home() AND prosecdef""") == []

@@ -32,6 +32,7 @@ RELEASE = """WITH gone AS (DELETE FROM held RETURNING token)
 CALLS = {
     "`idgen_release`": RELEASE,
     "`idgen_check`": "SELECT count(*) FROM idgen_check()",
+    "`idgen_headroom`": "SELECT count(*) FROM idgen_headroom()",
     "`idgen_lease`": HOLD,
     "`idgen_catch_up`": "SELECT count(*) FROM idgen_catch_up()",
 }

@@ -77,7 +77,7 @@ BEGIN
     guard := format($code$
   IF top / 2176782336 >= 2176782335 OR EXISTS (SELECT FROM %3$s t WHERE t.%4$I < 0) THEN
     RAISE numeric_value_out_of_range USING MESSAGE = %5$L;
-  ELSIF top >= 2176782336 AND NOT has_function_privilege(%6$L, 'EXECUTE') THEN
+  ELSIF top >= 2176782336 AND %6$s THEN
     RAISE insufficient_privilege USING MESSAGE = %7$L;
   ELSIF top / 2176782336 >= 1679616 / 2 THEN
     IF (top / 2176782336 >= 2176782336 / 2 OR %1$s.idgen_current_node() IS NOT NULL)
@@ -86,8 +86,8 @@ BEGIN
     END IF;
   END IF;$code$, plan.home, plan.class, plan.tbl, plan.col,
       refusal || 'has a value that is negative, or too large for an id',
-      plan.home || '.idgen_advance(bigint)',
-      refusal || 'has values whose sessions only a role with EXECUTE on idgen_advance can pass',
+      (NOT moves AND NOT idgen_catalog.holds(to_regrole(quote_ident(current_user)), 'admin'))::text,
+      refusal || 'has values whose sessions only an admin of idgen can pass',
       format(far, refusal || 'would use up over half of the sessions, at ',
              format('Choose another kind, or move for good with: SELECT %s.idgen_advance(', plan.home),
              'top / 2176782336 + 1', ');'));
