@@ -66,14 +66,24 @@ BEGIN
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_body(idgen_catalog.adopt_plan) IS 'an adoption''s steps in order, as a PL/pgSQL block';
 
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_block(body text) RETURNS text
+  LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $body$
+DECLARE
+  tag text := '$$';
+BEGIN
+  WHILE strpos(body, tag) > 0 LOOP
+    tag := '$_' || substr(tag, 2);
+  END LOOP;
+  RETURN format('DO %s%s %1$s;', tag, body);
+END $body$;
+COMMENT ON FUNCTION idgen_catalog.adopt_block(text) IS 'the statement that runs this PL/pgSQL';
+
 -- It is one statement, so it does all or nothing, with any client.
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_statement(plan idgen_catalog.adopt_plan) RETURNS text
-  LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $body$
+  LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   suspicion record;
   notes text[];
-  body text;
-  tag text := '$$';
 BEGIN
   PERFORM idgen_catalog.adopt_check_rights(plan);
   PERFORM idgen_catalog.adopt_check_objects(plan);
@@ -94,12 +104,8 @@ BEGIN
     (SELECT CASE WHEN bool_or(changes_type) THEN 'Tables are locked while they are rewritten.' ELSE 'No table is rewritten.' END
        FROM unnest(plan.columns))];
 
-  body := idgen_catalog.adopt_body(plan);
-  WHILE strpos(body, tag) > 0 LOOP
-    tag := '$_' || substr(tag, 2);
-  END LOOP;
-  RETURN format(E'%sDO %s\n%s %2$s;', idgen_catalog.adopt_comment(notes), tag, body);
-END $body$;
+  RETURN idgen_catalog.adopt_comment(notes) || idgen_catalog.adopt_block(E'\n' || idgen_catalog.adopt_body(plan));
+END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_statement(idgen_catalog.adopt_plan) IS
   'refuses an adoption, or warns of what it may break and gives its statement';
 
