@@ -98,6 +98,8 @@ def test_so_does_a_function_that_took_the_columns_type(database, connection):
     "VIEW v AS SELECT note FROM child JOIN wide ON note = 'it''s:' || t",
     "VIEW v AS SELECT concat(lower(name), '/', id) FROM t",
     "VIEW v AS SELECT id::numeric FROM t",
+    "VIEW v AS SELECT max(id)::text FROM t",
+    "VIEW v AS SELECT name FROM t WHERE name::jsonb @> jsonb_build_object('page', id)",
     'VIEW u AS SELECT id AS "Key" FROM t; CREATE VIEW v AS SELECT "Key"::varchar FROM u',
     "POLICY v ON t USING (id::text = current_setting('app.id'))"])
 def test_what_would_give_other_results_is_refused(connection, code):
@@ -178,3 +180,67 @@ def test_a_long_kind_is_not_echoed(connection):
     with pytest.raises(errors.InvalidParameterValue) as refusal:
         statements(connection, "pg_class", "x" * 2**20)
     assert len(str(refusal.value)) < 1000
+
+
+def test_a_trigger_is_judged_where_only_the_values_grow(connection):
+    with_trigger(connection, "INSERT INTO narrow VALUES (NEW.id)")
+    adopt(connection, "t", "bigint")
+    with pytest.raises(errors.DatatypeMismatch, match="trigger fire"):
+        statements(connection, "t", "snowflake")
+
+
+def trigger(body, each="FOR EACH ROW"):
+    return f"""FUNCTION g() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN {body}; RETURN NEW; END $$;
+               CREATE TRIGGER g AFTER INSERT ON t {each} EXECUTE FUNCTION g()"""
+
+
+@pytest.mark.parametrize("key", ["serial", "bigserial"])
+@pytest.mark.parametrize("code, suspects", [
+    (trigger("EXECUTE 'INSERT INTO log SELECT ($1).*' USING NEW"), ["function public.g()"]),
+    (trigger("INSERT INTO log SELECT * FROM added", "REFERENCING NEW TABLE added"),
+     ["function public.g()"]),
+    (trigger("PERFORM (to_jsonb(NEW) ->> TG_ARGV[0])::int"), ["function public.g()"]),
+    (trigger("NEW.changed := now()"), []),
+    ("RULE r AS ON UPDATE TO t DO ALSO INSERT INTO log VALUES (old.id)", ["rule r on table public.t"]),
+    ("INDEX i ON t ((id * 100))", ["index public.i"]),
+    ("VIEW v AS SELECT id::smallint FROM t", ["view public.v"]),
+    ("VIEW v AS SELECT id, id % 10 AS last, 2 * n AS twice FROM t", []),
+    ("TABLE note (about_type text, about_id int, writer_id int)", ["column public.note.about_id"])])
+def test_what_a_snowflake_may_not_fit_is_named(connection, key, code, suspects):
+    connection.execute(f"CREATE TABLE t (id {key} PRIMARY KEY, n int); CREATE TABLE log (LIKE t);"
+                       f"CREATE {code}")
+    with warnings_of(connection) as warnings:
+        statements(connection, "t", "snowflake")
+    assert [warning.split(" may")[0] for warning in warnings] == suspects
+
+
+def test_a_function_that_gets_the_rows_from_another_goes_on(database, connection):
+    connection.execute(f"""{TABLES} {INSERT};
+        CREATE FUNCTION everything() RETURNS SETOF t LANGUAGE sql AS 'TABLE t';
+        {function("DECLARE q record; BEGIN FOR q IN SELECT * FROM everything() LOOP RETURN q.id;"
+                  " END LOOP; END")}; SELECT g()""")
+    with database.connect() as other:
+        adopt(other, "t", "bigint")
+    assert connection.value("SELECT g()") == 1
+
+
+@pytest.mark.parametrize("kind", ["counter", "snowflake", "high-low", "bigint"])
+def test_functions_that_need_the_callers_path_go_on(connection, kind):
+    connection.execute(f"""{TABLES}
+        CREATE FUNCTION norm(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT lower($1)';
+        CREATE FUNCTION clean(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT norm($1)';
+        CREATE INDEX ON t (clean(name)); ALTER TABLE child ADD CHECK (clean('A') = 'a');
+        INSERT INTO t (name) VALUES ('A'); INSERT INTO child VALUES (1)""")
+    adopt(connection, "t", kind)
+    assert connection.value("SELECT count(*) FROM t JOIN child ON t = id AND clean(name) = 'a'") == 1
+
+
+def test_a_view_cannot_get_its_owners_function_run(database, connection):
+    role = f"{database.name}_reader"
+    connection.execute(f"""{TABLES} CREATE ROLE {role}; GRANT SELECT ON t TO {role};
+        CREATE SCHEMA own AUTHORIZATION {role}; SET ROLE {role};
+        CREATE FUNCTION own.is_me(int) RETURNS boolean RETURN current_user = '{role}';
+        CREATE DOMAIN own.mine AS int CHECK (own.is_me(VALUE));
+        CREATE VIEW own.v AS SELECT id, '{{1}}'::own.mine[] FROM t; RESET ROLE""")
+    with pytest.raises(errors.InsufficientPrivilege, match="own.v again could run function own.is_me"):
+        statements(connection, "t", "bigint")

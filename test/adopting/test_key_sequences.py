@@ -86,3 +86,21 @@ def test_the_key_owns_its_sequence_unless_others_may_need_it(connection, use, se
     adopt(connection, "vegetables", "counter", seq=seq)
     assert connection.value(OWNED) == owned
     assert connection.value(INSERT) == connection.value("SELECT last_value FROM s")
+
+
+@pytest.mark.parametrize("default", ["nextval('public.legacy'::text)", "next_id()"])
+def test_a_sequence_that_the_default_hides_is_named(connection, default):
+    connection.execute(f"""{TABLE} CREATE SEQUENCE legacy; SELECT setval('legacy', 5);
+        CREATE FUNCTION next_id() RETURNS bigint LANGUAGE sql AS $$ SELECT nextval('legacy') $$;
+        ALTER TABLE vegetables ALTER id SET DEFAULT {default}""")
+    adopt(connection, "vegetables", "counter", seq=refusal_of(connection)[0])
+    assert (connection.value(INSERT), connection.value("SELECT next_id() > 6")) == (6, True)
+
+
+def test_keys_that_are_spaced_out_become_a_counter_only_on_request(connection):
+    connection.execute(f"{TABLE} CREATE SEQUENCE s;"
+                       f"ALTER TABLE vegetables ALTER id SET DEFAULT nextval('s') * 10 + 3; {INSERT}")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="other values"):
+        statements(connection, "vegetables", "counter")
+    adopt(connection, "vegetables", "counter", seq="-")
+    assert connection.value(INSERT) == 14

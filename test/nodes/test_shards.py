@@ -171,6 +171,11 @@ def test_existing_tables_are_attached_under_load_and_only_once(make_cluster):
      "ALTER TABLE orders_3 ADD note text"),
     ("ALTER TABLE orders_3 RENAME TO old; CREATE VIEW orders_3 AS TABLE old", 4,
      errors.WrongObjectType, 'orders_3".*not a local', "ALTER VIEW orders_3 RENAME TO other"),
+    ("ALTER TABLE orders_3 OWNER TO pg_monitor", 4, errors.InsufficientPrivilege,
+     'orders_3".*another owner', "ALTER TABLE orders_3 OWNER TO CURRENT_USER"),
+    ("DROP TABLE orders_2", 2, errors.InvalidParameterValue, '"orders_3" would be left', "SELECT"),
+    ("ALTER TABLE orders_3 RENAME TO orders_03", 4, errors.InvalidParameterValue,
+     '"orders_03" would be left', "ALTER TABLE orders_03 RENAME TO orders_3"),
     ("SELECT", 2, errors.InvalidParameterValue, '"orders_2" would be left out', "SELECT")])
 def test_a_table_that_does_not_fit_is_named_and_none_is_attached(
         connection, fault, count, error, words, mend):

@@ -89,8 +89,7 @@ def test_unreadable_table_does_not_hide_other_findings(connection):
 
 
 def test_check_can_be_cancelled(database, connection):
-    connection.execute("CREATE TABLE t (id idgen)")
-    connection.execute("BEGIN; LOCK t")
+    connection.execute("BEGIN; LOCK idgen_catalog.parked")
     with pytest.raises(errors.QueryCanceled):
         database.connect(options="-c statement_timeout=300").execute(CHECK)
 

@@ -18,7 +18,7 @@ BEGIN
   plan.dependents := ARRAY(SELECT idgen_catalog.adopt_dependents(plan.columns));
 
   SELECT * INTO key FROM unnest(plan.columns) WHERE is_key AND NOT is_inherited;
-  plan.seq := idgen_catalog.adopt_key_sequence(key, seq);
+  plan.seq := idgen_catalog.adopt_key_sequence(key, seq, kind);
   plan.is_drawn_outside := plan.seq IS NOT NULL AND (key.seq IS NULL OR plan.seq IS NOT DISTINCT FROM seq);
   plan.counter := coalesce(plan.seq::text, (
     SELECT format('%s.%I', relnamespace::regnamespace, idgen_catalog.adopt_sequence_name(tbl, plan.col)) FROM pg_class WHERE oid = tbl));
@@ -39,10 +39,10 @@ BEGIN
   RETURN (
     SELECT string_agg(idgen_catalog.adopt_comment(step.notes) || step.statement, E'\n'
              ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views', 'old default', 'type', 'default',
-                                           'views', 'parts', 'settings', 'index settings', 'analyze', 'refresh', 'end'], step.phase),
+                                           'views', 'parts', 'foreign keys', 'settings', 'index settings', 'analyze', 'refresh', 'end'], step.phase),
                       step.rank, step.object COLLATE "C", step.n)
       FROM (
-        SELECT s.phase, s.notes, s.statement, 0, '', s.ordinality FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
+        SELECT s.phase, s.notes, s.statement, -1000, '', s.ordinality FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
         UNION ALL
         SELECT 'sequence', NULL, statement, 1, statement, 1 FROM idgen_catalog.adopt_widenings(plan)
         UNION ALL

@@ -4,18 +4,18 @@ CREATE OR REPLACE FUNCTION idgen_catalog.adopt_converted_column(old_query text, 
   RETURNS text
   LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  pattern constant text := '(?<=(?<![\w"])\()%1$s(?=\)::| \|\| )|(?<= \|\| )%1$s(?=\))|'
-                           '(?<=\m(?:concat|concat_ws|format)\((?:(?:[^()]|\([^()]*\))*, )?)%1$s(?=[,)])';
+  pattern constant text := '(?<=(?<![\w"])\()(?:%1$s)(?=\)::| \|\| )|(?<= \|\| )(?:%1$s)(?=\))|'
+                           '(?<=\m(?:concat|concat_ws|format|to_jsonb?|jsonb?_build_\w+|jsonb?_agg)\((?:(?:[^()]|\([^()]*\))*, )?)(?:%1$s)(?=[,)])';
   operand text;
   places text;
 BEGIN
   old_query := idgen_catalog.adopt_bare_code(old_query);
   new_query := idgen_catalog.adopt_bare_code(new_query);
   FOR operand IN
-    SELECT DISTINCT m[1] FROM regexp_matches(old_query, format(pattern, '(?:\w+|"[^"]*")(?:\.(?:\w+|"[^"]*"))?'), 'g') m
+    SELECT DISTINCT m[1] FROM regexp_matches(old_query, format(pattern, '\w+\([\w., ]+\)|(?:\w+|"[^"]*")(?:\.(?:\w+|"[^"]*"))?'), 'g') m
      ORDER BY 1
   LOOP
-    places := format(pattern, replace(operand, '.', '\.'));
+    places := format(pattern, regexp_replace(operand, '[.()]', '\\\&', 'g'));
     IF (idgen_catalog.adopt_parse(regexp_replace(old_query, places, '(\& + 0)', 'g'), path)).code IS NULL
        AND (idgen_catalog.adopt_parse(stand_ins || regexp_replace(new_query, places, '(\& + 0)', 'g'), path)).code = '42883' THEN
       RETURN operand;

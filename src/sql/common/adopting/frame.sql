@@ -1,3 +1,10 @@
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_open_path(plan idgen_catalog.adopt_plan) RETURNS text
+  LANGUAGE sql IMMUTABLE
+  RETURN format('PERFORM set_config(''search_path'', rtrim(%L || callers_path, '', ''), true);',
+                'pg_catalog, ' || CASE plan.kind WHEN 'high-low' THEN plan.home || ', ' ELSE '' END);
+COMMENT ON FUNCTION idgen_catalog.adopt_open_path(idgen_catalog.adopt_plan) IS
+  'the step that puts the caller''s schemas on the path, after the server''s';
+
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_frame_steps(plan idgen_catalog.adopt_plan)
   RETURNS SETOF idgen_catalog.adopt_step
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -17,10 +24,12 @@ END IF;$code$),
     ('lock', '{"Locks out readers and writers until the commit, and gives way to any that it would deadlock with."}',
      idgen_catalog.locking_code(idgen_catalog.adopt_locks(plan))),
     ('end', NULL, E'PERFORM set_config(''search_path'', callers_path, true);\nEND');
+  -- The text of views and policies must meet no names but its own. Users' functions may need the path that they always had.
   RETURN QUERY
-  SELECT 'type', '{"Views and constraints must find the operators of the type."}'::text[],
-         format('SET LOCAL search_path = pg_catalog, %s, pg_temp;', plan.home)
-   WHERE plan.kind = 'high-low';
+  SELECT phase, NULL::text[], CASE WHEN runs_users_code THEN idgen_catalog.adopt_open_path(plan)
+           ELSE format('SET LOCAL search_path = pg_catalog, %spg_temp;', CASE plan.kind WHEN 'high-low' THEN plan.home || ', ' END) END
+    FROM (VALUES ('type', true), ('default', false), ('foreign keys', true), ('settings', false), ('analyze', true)) p (phase, runs_users_code)
+   WHERE EXISTS (SELECT FROM unnest(plan.columns) WHERE changes_type);
 
   -- The highest value and the foreign keys must see every row.
   RETURN QUERY

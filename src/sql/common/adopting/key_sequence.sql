@@ -17,7 +17,7 @@ COMMENT ON FUNCTION idgen_catalog.adopt_is_named_after(text, text, text) IS
   'whether a sequence has a name that is usual for this column''s';
 
 -- given is the argument seq, in which '-' says that there is none.
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_key_sequence(key idgen_catalog.adopt_column, given regclass)
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_key_sequence(key idgen_catalog.adopt_column, given regclass, kind text)
   RETURNS regclass LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   candidates regclass[];
@@ -30,9 +30,29 @@ BEGIN
       HINT = 'Leave out the argument seq.';
   ELSIF key.seq IS NOT NULL OR given IS NOT NULL THEN
     RETURN coalesce(key.seq, nullif(given, 0));
-  ELSIF key.old_default ~ '\m(nextval|idgen_\w+)\(.*::regclass|\midgen_snowflake\(' THEN
-    -- The keys are not a sequence's own values.
+  ELSIF key.old_default ~ '\m(nextval|idgen_\w+)\(''([^'']|'''')+''::regclass|\midgen_snowflake\(' THEN
+    -- The keys are not a sequence's own values. They may be spaced out, so as to miss another node's.
+    PERFORM idgen_catalog.adopt_refuse(
+      key.tbl, '55000', format('a counter would give other values than the default of column "%s"', key.name),
+      'If any value above the rows will do, add the argument seq => ''-''.', format('The default is %s.', key.old_default))
+      WHERE kind = 'counter';
     RETURN NULL;
+  END IF;
+
+  candidates := ARRAY(
+    SELECT seqrelid FROM pg_sequence JOIN pg_class s ON s.oid = seqrelid
+     WHERE relpersistence <> 't' AND relnamespace <> 'idgen_catalog'::regnamespace AND lower(relname) IN (
+       SELECT idgen_catalog.adopt_words(code) FROM (
+         SELECT key.old_default
+         UNION ALL
+         SELECT coalesce(pg_get_function_sqlbody(p.oid), prosrc) FROM pg_attrdef d
+           JOIN pg_depend ON (classid, objid) = (d.tableoid, d.oid) JOIN pg_proc p ON (refclassid, refobjid) = (p.tableoid, p.oid)
+          WHERE (adrelid, adnum) = (key.tbl, key.num)) source (code) WHERE code ~* '\m(nextval|idgen_incr)\M')
+     ORDER BY relname);
+  IF candidates <> '{}' THEN
+    PERFORM idgen_catalog.adopt_refuse(
+      key.tbl, '55000', format('the default may draw column "%s" from sequence %s', key.name, array_to_string(candidates, ' or ')),
+      format('If the keys are its values, add the argument seq => %L. If not, add seq => ''-''.', candidates[1]));
   END IF;
 
   candidates := ARRAY(
@@ -49,7 +69,6 @@ BEGIN
          AND (idgen_catalog.adopt_is_named_after(s.relname, t.relname, key.name)
               -- Those that Hibernate, JHipster and EclipseLink share among all tables.
               OR s.relname IN ('hibernate_sequence', 'sequence_generator', 'seq_gen_sequence')
-              OR lower(s.relname) IN (SELECT idgen_catalog.adopt_words(key.old_default))
               OR lower(s.relname) IN (SELECT idgen_catalog.adopt_words(prosrc) FROM pg_trigger JOIN pg_proc p ON p.oid = tgfoid
                                        WHERE tgrelid = key.tbl AND prosrc ~* ('\mnew\."?' || idgen_catalog.adopt_letters(key.name))))
        ORDER BY idgen_catalog.adopt_is_named_after(s.relname, t.relname, key.name) DESC, s.relname);
@@ -61,7 +80,7 @@ BEGIN
   END IF;
   RETURN NULL;
 END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_key_sequence(idgen_catalog.adopt_column, regclass) IS
+COMMENT ON FUNCTION idgen_catalog.adopt_key_sequence(idgen_catalog.adopt_column, regclass, text) IS
   'the sequence that a key''s values come from';
 
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_sharers(plan idgen_catalog.adopt_plan)

@@ -36,13 +36,9 @@ BEGIN
     guard := concat(
       CASE WHEN key.seqmin < 0 THEN format($code$
   -- A counter below zero stays there while that leaves it more values.
-  DECLARE
-    top_below_zero bigint := (SELECT max(t.%I) FROM %s t WHERE t.%1$I < 0);
-  BEGIN
-    IF (SELECT last_value < 0 AND -greatest(top_below_zero, last_value)::numeric > %3$s - top::numeric FROM %4$s) THEN
-      top := top_below_zero;
-    END IF;
-  END;$code$, plan.col, plan.tbl, key.ceiling, plan.seq) END,
+  IF (SELECT last_value < 0 AND -greatest(top_below_zero, last_value)::numeric > %s - top::numeric FROM %s) THEN
+    top := top_below_zero;
+  END IF;$code$, key.ceiling, plan.seq) END,
       CASE WHEN plan.is_drawn_outside AND key.step = 1 AND NOT moves THEN format($code$
   IF (SELECT is_called AND top / 2 > last_value FROM %s) THEN
     RAISE WARNING USING MESSAGE = %L, HINT = %L;
@@ -75,16 +71,16 @@ BEGIN
   WHEN 'high-low' THEN
     -- 36^6 values make a session. A node has 36^4 sessions, a standalone database 36^6.
     guard := format($code$
-  IF top / 2176782336 >= 2176782335 OR EXISTS (SELECT FROM %3$s t WHERE t.%4$I < 0) THEN
-    RAISE numeric_value_out_of_range USING MESSAGE = %5$L;
-  ELSIF top >= 2176782336 AND %6$s THEN
-    RAISE insufficient_privilege USING MESSAGE = %7$L;
+  IF top / 2176782336 >= 2176782335 OR top_below_zero IS NOT NULL THEN
+    RAISE numeric_value_out_of_range USING MESSAGE = %3$L;
+  ELSIF top >= 2176782336 AND %4$s THEN
+    RAISE insufficient_privilege USING MESSAGE = %5$L;
   ELSIF top / 2176782336 >= 1679616 / 2 THEN
     IF (top / 2176782336 >= 2176782336 / 2 OR %1$s.idgen_current_node() IS NOT NULL)
        AND %1$s.idgen_session(%1$s.idgen_next(%2$L)) <= top / 2176782336 THEN
-      %8$s
+      %6$s
     END IF;
-  END IF;$code$, plan.home, plan.class, plan.tbl, plan.col,
+  END IF;$code$, plan.home, plan.class,
       refusal || 'has a value that is negative, or too large for an id',
       (NOT moves AND NOT idgen_catalog.holds(to_regrole(quote_ident(current_user)), 'admin'))::text,
       refusal || 'has values whose sessions only an admin of idgen can pass',
@@ -98,12 +94,21 @@ BEGIN
   END IF;$code$, plan.home);
   END CASE;
 
+  -- Planning a query of the table reads the functions in its indexes.
   RETURN concat(
-    format(E'DECLARE\n  top bigint := greatest(%s);\nBEGIN',
+    format($code$DECLARE
+  top bigint;
+  top_below_zero bigint;
+BEGIN
+  %s
+  top := greatest(%s);%s
+  SET LOCAL search_path = pg_catalog, pg_temp;$code$, idgen_catalog.adopt_open_path(plan),
            array_to_string(format('(SELECT max(t.%I) FROM %s t)', plan.col, plan.tbl) || ARRAY(
              SELECT format('(SELECT last_value FROM %s WHERE is_called)', seq)
                FROM (SELECT seq FROM unnest(plan.columns) WHERE is_key UNION SELECT plan.seq) s
-              WHERE seq IS NOT NULL ORDER BY 1), E',\n    ')),
+              WHERE seq IS NOT NULL ORDER BY 1), E',\n    '),
+           CASE WHEN strpos(guard, 'top_below_zero') > 0
+             THEN format(E'\n  top_below_zero := (SELECT max(t.%I) FROM %s t WHERE t.%1$I < 0);', plan.col, plan.tbl) END),
     guard, CASE WHEN moves THEN move END, E'\nEND;');
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_position(idgen_catalog.adopt_plan, boolean) IS
@@ -116,8 +121,10 @@ DECLARE
 BEGIN
   -- Policies may hide rows or fail. The statements lift them, and check then.
   IF code IS NOT NULL AND NOT row_security_active(plan.tbl) THEN
-    EXECUTE format('DO %L', E'#variable_conflict use_column\n' || code);
+    EXECUTE format('DO %L', format(E'#variable_conflict use_column\nDECLARE callers_path text := %L; BEGIN %s END', '', code));
   END IF;
+EXCEPTION WHEN undefined_function OR undefined_table OR undefined_object THEN
+  -- A function in an index needs the caller's path, which only the statements have.
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_check_values(idgen_catalog.adopt_plan) IS
   'refuses an adoption whose old values the generator cannot pass';

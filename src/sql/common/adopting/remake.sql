@@ -95,8 +95,8 @@ BEGIN
 
   RETURN QUERY
   SELECT phase, NULL::text[], statement
-    FROM (VALUES ('drop parts', removal), ('parts', creation), ('settings', setting))
-           s (phase, statement)
+    FROM (VALUES ('drop parts', removal), (CASE catalog WHEN 'pg_constraint'::regclass THEN 'foreign keys' ELSE 'parts' END, creation),
+                 ('settings', setting)) s (phase, statement)
    WHERE statement IS NOT NULL
   UNION ALL
   SELECT 'settings', NULL, format('COMMENT ON %s IS %L;', title, description)

@@ -4,12 +4,20 @@ DECLARE
   is_superuser boolean := (SELECT rolsuper FROM pg_roles WHERE rolname = current_user);
   refusal record;
 BEGIN
-  WITH col AS (
+  WITH RECURSIVE col AS (
     SELECT * FROM unnest(plan.columns) WHERE is_key OR changes_type
   ), altered (oid, is_made) AS (
     SELECT tbl, plan.kind = 'counter' AND NOT is_inherited AND (is_identity OR plan.seq IS NULL) FROM col
     UNION SELECT idgen_catalog.adopt_altered_sequences(plan), false
     UNION SELECT host, depth IS NOT NULL FROM unnest(plan.dependents)
+  ), held (view, type) AS (
+    SELECT host, refobjid FROM unnest(plan.dependents) JOIN pg_rewrite r ON ev_class = host
+      JOIN pg_depend ON (classid, objid, refclassid) = (r.tableoid, r.oid, 'pg_type'::regclass)
+      JOIN pg_type t ON t.oid = refobjid WHERE (depth > 0 OR id = r.oid) AND typtype <> 'd'
+    UNION
+    SELECT view, part FROM held JOIN pg_type t ON t.oid = type, LATERAL (
+      SELECT unnest(ARRAY[typelem, typbasetype]) UNION ALL SELECT atttypid FROM pg_attribute WHERE attrelid = typrelid
+      UNION ALL SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid)) p (part)
   ), lack (rank, what, hint) AS (
     SELECT 1, format('must be owner of %s', pg_describe_object('pg_class'::regclass, c.oid, 0)),
            format('Adopt the table as a member of role %s.', relowner::regrole)
@@ -37,6 +45,13 @@ BEGIN
       JOIN pg_class c ON c.oid = remade.oid,
            LATERAL (SELECT relacl UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = c.oid) list (acl), aclexplode(acl)
      WHERE grantor <> relowner AND NOT pg_has_role(session_user, grantor, 'MEMBER')
+    UNION
+    -- Reading a constant of an array, a row or a range runs the checks of the domains in it.
+    SELECT 6, format('making %s again could run function %s of role %s with your rights', view, p.oid::regprocedure, proowner::regrole),
+           format('Adopt the table as role %s, or drop that and let its owner make it again.', proowner::regrole)
+      FROM held JOIN pg_constraint k ON contypid = type JOIN pg_depend ON (classid, objid) = (k.tableoid, k.oid)
+      JOIN pg_proc p ON (refclassid, refobjid) = (p.tableoid, p.oid)
+     WHERE type <> 0 AND NOT pg_has_role(proowner, current_user, 'MEMBER') AND p.oid IN (SELECT idgen_catalog.adopt_users_routines(plan.home))
   )
   SELECT * INTO refusal FROM lack ORDER BY rank, what COLLATE "C" LIMIT 1;
   IF FOUND THEN

@@ -17,25 +17,29 @@ BEGIN
   RETURN QUERY
   WITH changed AS MATERIALIZED (
     SELECT c.oid, lower(relname) COLLATE "C" AS relname, reltype, lower(col) COLLATE "C" AS col
-      FROM (SELECT tbl, name FROM unnest(plan.columns) WHERE changes_type
+      FROM (SELECT tbl, name FROM unnest(plan.columns) WHERE changes_type OR plan.kind = 'snowflake'
             UNION ALL SELECT host, plan.col FROM unnest(plan.dependents) WHERE depth > 0) r (rel, col)
       JOIN pg_class c ON c.oid = rel
   ), body AS MATERIALIZED (
     SELECT p.oid, proargtypes::oid[] AS types, ARRAY(SELECT idgen_catalog.adopt_words(prosrc)) COLLATE "C" AS words,
-           prosrc ~* '\m(new|old)\.\*' AS takes_all, lanname = 'plpgsql' AS is_compiled
+           prosrc ~* '\m(new|old)\.\*|(\musing\s|\()\s*(new|old)\s*[,);]|\mselect\s+(\S+\.)?\*' AS takes_all,
+           lanname = 'plpgsql' AS is_compiled
       FROM idgen_catalog.adopt_users_routines(plan.home) r JOIN pg_proc p ON p.oid = r JOIN pg_language l ON l.oid = prolang
      WHERE EXISTS (TABLE changed)
   ), use (oid, col, is_remade) AS (
     SELECT b.oid, col, false FROM body b, unnest(words) word JOIN changed ON relname = word
+    UNION SELECT b.oid, col, false FROM body b, unnest(words) word JOIN (
+            SELECT lower(proname) COLLATE "C", col FROM changed JOIN pg_proc ON prorettype = reltype) maker (name, col) ON name = word
     UNION SELECT b.oid, col, false FROM body b, unnest(types) type JOIN changed ON reltype = type
     UNION SELECT tgfoid, col, t.oid IN (SELECT id FROM unnest(plan.dependents) WHERE catalog = 'pg_trigger'::regclass)
             FROM changed JOIN pg_trigger t ON tgrelid = changed.oid
   )
-  SELECT b.oid, bool_or(col = ANY (words) OR takes_all), bool_or(is_compiled AND NOT is_remade)
+  SELECT b.oid, bool_or(col = ANY (words) OR takes_all),
+         bool_or(is_compiled AND NOT is_remade) AND EXISTS (SELECT FROM unnest(plan.columns) WHERE changes_type)
     FROM use JOIN body b USING (oid) GROUP BY b.oid;
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_routines(idgen_catalog.adopt_plan) IS
-  'the routines that seem to use a table whose types change';
+  'the routines that seem to use a table whose keys outgrow or leave their type';
 
 -- A connection keeps the types with which it first ran a PL/pgSQL function, until that is altered.
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_routine_steps(plan idgen_catalog.adopt_plan)

@@ -8,7 +8,7 @@ BEGIN
     SELECT tbl FROM unnest(plan.columns) WHERE changes_type UNION SELECT host FROM unnest(plan.dependents) WHERE depth > 0
   ), index AS (
     SELECT indexrelid::regclass AS id, indrelid::regclass AS tbl, indisclustered, indisreplident, i.relname, i.relispartition,
-           i.reloptions, i.reltablespace, i.relkind, t.relname AS table_name, t.relkind = 'm' AS is_views
+           i.reloptions, i.reltablespace, i.relkind, t.relkind = 'm' AS is_views
       FROM host JOIN pg_class t USING (oid) JOIN pg_index ON indrelid = t.oid JOIN pg_class i ON i.oid = indexrelid
   ), setting (id, statement) AS (
     SELECT id, format('ALTER INDEX %s ALTER %s SET STATISTICS %s;', id, attnum, attstattarget)
@@ -34,7 +34,7 @@ BEGIN
              '  FROM pg_partition_tree(%L) JOIN pg_index ON indexrelid = relid WHERE indrelid = %L::regclass AND relid::text <> %L);',
              relname, pg_partition_root(id), tbl, id)
       FROM index
-     WHERE relispartition AND (id IN (SELECT id FROM setting) OR NOT starts_with(relname, table_name || '_') OR relname !~ '_(pkey|key|idx)\d*$')
+     WHERE relispartition
     UNION ALL
     SELECT 2, NULL, statement FROM setting
     UNION ALL

@@ -50,7 +50,7 @@ BEGIN
                     concat_ws(', ', nullif((SELECT reset_val FROM pg_settings WHERE name = 'search_path'), ''),
                               pronamespace::regnamespace, relnamespace::regnamespace, plan.home)) AS path
       FROM (SELECT tbl, format('\m(?:new|old)\.(?:%s)(?!\w)', string_agg(format('%s|"%1$s"', name), '|'))
-              FROM unnest(plan.columns) WHERE changes_type AND name ~ '^[\w ]+$' GROUP BY tbl) c (tbl, field)
+              FROM unnest(plan.columns) WHERE (changes_type OR plan.kind = 'snowflake') AND name ~ '^[\w ]+$' GROUP BY tbl) c (tbl, field)
       JOIN pg_class r ON r.oid = tbl JOIN pg_trigger t ON tgrelid = tbl AND tgparentid = 0 AND tgenabled <> 'D'
       JOIN pg_proc p ON p.oid = tgfoid JOIN pg_language l ON l.oid = prolang
      WHERE lanname = 'plpgsql' AND pronamespace <> 'idgen_catalog'::regnamespace AND prosrc ~* field

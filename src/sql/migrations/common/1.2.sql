@@ -14,7 +14,8 @@ END $$;
 -- Adoption's types and helpers are all made anew. The old idgen_adopt_ddl lets go of them, and stays for its grants.
 DO $$ BEGIN
   IF to_regtype('idgen_catalog.adopt_plan') IS NOT NULL THEN
-    IF to_regprocedure('@extschema@.idgen_adopt_ddl(regclass, text, text, text, name)') IN (SELECT oid FROM idgen_catalog.member) THEN
+    IF to_regprocedure('@extschema@.idgen_adopt_ddl(regclass, text, text, text, name)') IN (
+         SELECT objid FROM pg_depend WHERE (refclassid, refobjid) = ('pg_proc'::regclass, 'idgen_catalog.adopt_statements'::regproc)) THEN
       CREATE OR REPLACE FUNCTION @extschema@.idgen_adopt_ddl(
         tbl regclass, kind text DEFAULT NULL, class text DEFAULT NULL, layout text DEFAULT NULL, col name DEFAULT NULL)
         RETURNS SETOF text LANGUAGE sql AS 'SELECT NULL';

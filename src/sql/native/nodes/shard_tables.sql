@@ -23,6 +23,12 @@ BEGIN
     RAISE wrong_object_type USING MESSAGE = format('cannot attach "%s" to "%s": it is not a local table', shard, parent),
       HINT = 'Rename it.';
   END IF;
+  -- Its owner could read the parent's rows, and its triggers would run as whoever inserts.
+  shard := (SELECT min(c.oid) FROM pg_class c, pg_class p WHERE c.oid = ANY (tables) AND p.oid = parent AND c.relowner <> p.relowner);
+  IF shard IS NOT NULL THEN
+    RAISE insufficient_privilege USING MESSAGE = format('cannot attach "%s" to "%s": it has another owner', shard, parent),
+      HINT = 'Give them one owner, or rename it.';
+  END IF;
   EXECUTE format('DO %L', idgen_catalog.locking_code(ARRAY(SELECT 'LOCK TABLE ' || unnest(tables))));
   BEGIN
     FOREACH shard IN ARRAY tables LOOP
@@ -55,6 +61,7 @@ DECLARE
   stem name;
   shard record;
   loose regclass[];
+  left_out name;
   definition text;
 BEGIN
   EXECUTE format('SELECT %s.idgen_shard_column($1)', extension) INTO key USING parent;
@@ -95,13 +102,17 @@ BEGIN
 
   loose := ARRAY(SELECT existing FROM idgen_catalog.planned_shards(home, stem, shards, hosts)
                   WHERE existing IS NOT NULL AND NOT EXISTS (SELECT FROM pg_inherits WHERE (inhrelid, inhparent) = (existing, parent)));
+  -- With half the true count, every row would fit and the other half would be left out.
+  left_out := (SELECT min(relname) FROM pg_class, substr(relname, length(stem) + 2) number
+                WHERE relnamespace = (SELECT relnamespace FROM pg_class WHERE oid = parent) AND relkind IN ('r', 'p')
+                  AND starts_with(relname, stem || '_') AND CASE WHEN number ~ '^[0-9]+$' THEN
+                        CASE WHEN number::numeric < shards THEN number ~ '^0.' ELSE loose <> '{}' END END);
   IF loose <> '{}' AND servers IS NOT NULL THEN
     RAISE duplicate_table USING MESSAGE = format('relation "%s" already exists', loose[1]),
       HINT = 'Leave out the servers to attach local tables, or rename it.';
-  ELSIF loose <> '{}' AND to_regclass(format('%I.%I', home, stem || '_' || shards)) IS NOT NULL THEN
-    -- With half the true count, every row would fit and the other half would be left out.
-    RAISE invalid_parameter_value USING MESSAGE = format('table "%s_%s" would be left out of %2$s shards', stem, shards),
-      HINT = 'Give the number of shards that there are, or rename that table.';
+  ELSIF left_out IS NOT NULL THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('table "%s" would be left out of %s shards', left_out, shards),
+      HINT = 'Give the number of shards that there are, or rename that table. The number in a shard''s name has no leading zero.';
   ELSIF loose <> '{}' THEN
     PERFORM idgen_catalog.attach_shards(parent, loose, shards, format('%s.idgen_shard(%I, %s)', extension, key, shards));
   END IF;
