@@ -123,7 +123,11 @@ def read_state(source: Session, idgen: Installation) -> State:
             "keys": source.rows(
                 "SELECT DISTINCT name, encode(secret, 'hex') AS secret FROM idgen_catalog.key"),
             "registry": source.rows("SELECT name, node, since FROM idgen_catalog.registry"),
-            "skips": source.rows("TABLE idgen_catalog.serial_skip"),
+            "skips": source.rows("""
+                SELECT coalesce(nspname, schema) AS schema, coalesce(relname, name) AS name,
+                       at, margin, was_unused
+                  FROM idgen_catalog.serial_skip LEFT JOIN pg_class c ON c.oid = seq
+                  LEFT JOIN pg_namespace n ON n.oid = relnamespace"""),
             "series": source.rows("SELECT series, period_length FROM idgen_catalog.gapless_series"),
             "counts": source.rows("SELECT series, period, last, dated_at, skipped"
                                   " FROM idgen_catalog.gapless_count"),
@@ -176,7 +180,7 @@ def _statements(state: State, is_native: bool) -> list[str]:
         f"""INSERT INTO idgen_catalog.registry
             SELECT r.* FROM {_table("registry", "name text, node int, since timestamptz")}""",
         f"""INSERT INTO idgen_catalog.serial_skip
-            SELECT r.* FROM {_table("skips", _SKIP_COLUMNS)}""",
+            SELECT r.*, 0 FROM {_table("skips", _SKIP_COLUMNS)}""",
         f"""INSERT INTO idgen_catalog.gapless_series
             SELECT r.*{holder} FROM {_table("series", "series text, period_length text")}""",
         f"""INSERT INTO idgen_catalog.gapless_count

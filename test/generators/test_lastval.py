@@ -86,3 +86,17 @@ def test_other_draws_leave_it_alone(connection):
 def test_the_spare_sequence_tells_no_key(connection):
     connection.execute("INSERT INTO event DEFAULT VALUES")
     assert connection.value("SELECT last_value FROM idgen_catalog.last_key") == 1
+
+
+@pytest.mark.parametrize("setup, table", [
+    ("ALTER TABLE t ADD other bigint DEFAULT idgen_incr('event_id_seq')", "t"),
+    ("""CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql
+          AS 'BEGIN PERFORM idgen_incr(''event_id_seq''); RETURN NEW; END';
+        CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()""", "t"),
+    ("CREATE TABLE child () INHERITS (t); CREATE TABLE heir () INHERITS (child)", "heir")])
+def test_it_is_the_key_beside_another_tables_and_in_a_child(connection, setup, table):
+    connection.execute("CREATE TABLE t (id serial PRIMARY KEY); ALTER SEQUENCE t_id_seq RESTART 70;"
+                       f"ALTER TABLE t ALTER id SET DEFAULT idgen_incr('t_id_seq'); {setup}")
+    for key in (70, 71):
+        connection.execute(f"INSERT INTO {table} DEFAULT VALUES")
+        assert connection.value("SELECT lastval()") == key

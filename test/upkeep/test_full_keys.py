@@ -81,3 +81,15 @@ def test_the_check_says_what_is_locked_and_goes_on(database, connection, ddl, lo
     assert [name for name, problem in findings
             if "is locked" in problem and name != "public.masked.no"] == locked
     assert [name for name, problem in findings if "behind" in problem] == ["public.other.id"]
+
+
+def test_a_key_with_no_room_for_a_step_is_an_error(connection):
+    connection.execute("CREATE TABLE t (id serial); ALTER SEQUENCE t_id_seq INCREMENT 1000;"
+                       "SELECT setval('t_id_seq', 2147483000)")
+    assert connection.column("SELECT severity FROM idgen_check()") == ["error"]
+
+
+def test_a_partition_key_has_no_statement_for_a_fix(connection):
+    connection.execute("CREATE TABLE t (id serial) PARTITION BY RANGE (id);"
+                       "SELECT setval('t_id_seq', 2147483000)")
+    assert connection.value("SELECT fix FROM idgen_check()").startswith("-- A partition key")

@@ -49,6 +49,11 @@ def test_every_ascending_sequence_moves_in_whole_steps(connection):
      "2200H", "idgen_mask_code has room"),
     ("CREATE SEQUENCE s MINVALUE -5000 START 1; ALTER SEQUENCE s RESTART -5000;"
      "CREATE TABLE t (id int DEFAULT nextval('s'))", "2200H", "public.s has room for only 5001"),
+    *((f"CREATE SEQUENCE s; CREATE TABLE t (no {column})", "2200H", "public.t.no may have no room")
+      for column in ["text DEFAULT lpad(nextval('s')::text, 6, '0')",
+                     "text DEFAULT to_char(idgen_incr('s'), 'FM000000')",
+                     "varchar(10) DEFAULT 'INV-' || nextval('s')",
+                     "smallint DEFAULT nextval('s') + 0"]),
     (f"CREATE SEQUENCE s; SELECT idgen_serial_set('s', 999000000, {DAILY})", "2200H", "no more")])
 def test_a_sequence_that_cannot_move_is_named_and_the_hint_leaves_it(
         connection, setup, sqlstate, reason):
@@ -65,7 +70,8 @@ def test_a_sequence_that_cannot_move_is_named_and_the_hint_leaves_it(
 
 
 @pytest.mark.parametrize("arguments, sqlstate", [
-    ("0", "22023"), ("NULL", "22004"), ("5, NULL", "22004"), ("5, '{NULL}'", "22004")])
+    ("0", "22023"), ("NULL", "22004"), ("5, NULL", "22004"), ("5, '{NULL}'", "22004"),
+    ("5, '{pg_class}'", "42809")])
 def test_bad_arguments(connection, arguments, sqlstate):
     with pytest.raises(errors.DatabaseError) as refusal:
         connection.execute(SKIP.format(arguments))
@@ -146,3 +152,58 @@ def test_setting_a_counter_beside_drawers_repeats_nothing(make_cluster, setter, 
             setting.clear()
         values = [value for each in drawn for value in each]
     assert len(set(values)) == len(values) > 0
+
+
+def test_defaults_with_room_go_on(connection):
+    connection.execute("""
+        CREATE SEQUENCE s; CREATE SEQUENCE low MINVALUE -9223372036854775808;
+        CREATE TABLE t (a text DEFAULT lpad(nextval('s')::text, 8, '0'), b text DEFAULT 'N' || nextval('s'),
+                        c int); CREATE SEQUENCE daily OWNED BY t.c;
+        INSERT INTO t (c) VALUES (idgen_serial('daily', '{YYMM}{000}')::int);
+        SELECT idgen_skip_ahead()""")
+    assert connection.row("INSERT INTO t DEFAULT VALUES RETURNING a, b") == ("01000003", "N1000004")
+    assert connection.value("SELECT nextval('low')") >= -2**63 + 1000000
+
+
+def test_a_serial_outlives_a_rename_and_a_skip_that_is_rolled_back(connection):
+    connection.execute("""
+        CREATE SEQUENCE unused; CREATE SEQUENCE old; SELECT setval('old', 2020000000007);
+        CREATE TABLE t (a text DEFAULT idgen_serial('unused', '{YYYY}-{0}'),
+                        b text DEFAULT idgen_serial('old', '{YYYY}-{0}'))""")
+    connection.execute("BEGIN; SELECT idgen_skip_ahead(100); ROLLBACK")
+    connection.execute("SELECT idgen_skip_ahead(100); CREATE SCHEMA other;"
+                       "ALTER SEQUENCE unused RENAME TO first; ALTER SEQUENCE old SET SCHEMA other")
+    assert connection.row(
+        "INSERT INTO t DEFAULT VALUES RETURNING substr(a, 6), substr(b, 6)") == ("101", "101")
+
+
+def test_other_connections_are_named(database, connection):
+    connection.execute("CREATE SEQUENCE s CACHE 100")
+    warnings = warnings_of(connection)
+    with database.connect(autocommit=False) as other:
+        other.execute("ALTER SEQUENCE s CACHE 50")
+        with pytest.raises(errors.LockNotAvailable, match="public.s .another transaction"):
+            connection.execute("SELECT idgen_skip_ahead()")
+        other.commit()
+        connection.execute("SELECT idgen_skip_ahead()")
+    assert warnings == ["other connections may have cached lower values of sequences: public.s"]
+
+
+def test_a_counter_can_be_set_by_what_has_read_it(database, connection):
+    connection.execute("CREATE SEQUENCE s; SELECT nextval('s')")
+    assert connection.value("SELECT idgen_incr_set('s', last_value + 5000) FROM s") == 5001
+    with (database.connect(autocommit=False) as one, database.connect(autocommit=False) as two,
+          ThreadPoolExecutor() as pool):
+        for each in (one, two):
+            each.execute("TABLE s")
+        assert max(pool.map(lambda each: each.value("SELECT idgen_incr_set('s', 9000)"),
+                            (one, two))) == 9000
+
+
+def test_setting_a_serial_goes_by_the_default(connection):
+    connection.execute("CREATE SEQUENCE s; CREATE TABLE t"
+                       f" (no text DEFAULT idgen_serial('s', {DAILY}::varchar))")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="period of sequence"):
+        connection.execute("SELECT idgen_serial_set('s', 60, '{YYYYMM}-{0}')")
+    connection.execute("SELECT idgen_serial_set('s', 60, '{YYYYMMDD}-{0}')")
+    assert connection.value("INSERT INTO t DEFAULT VALUES RETURNING substr(no, 10)") == "61"

@@ -22,7 +22,7 @@ IDGEN_FUNCTION(idgen_incr) {
   SequenceTap& tap = tap_argument(fcinfo);
   const Span span = tap.draw(kIncr, kNextPosition);
   const std::int64_t value = tap.values().value_at(span.first);
-  if (tap.keyed_table() != InvalidOid) drawn_key = {tap.keyed_table(), value};
+  if (tap.keyed_table() != InvalidOid) note_key(tap.keyed_table(), value);
   PG_RETURN_INT64(value);
 }
 

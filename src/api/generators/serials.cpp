@@ -72,7 +72,7 @@ class SerialStyle {
   Serial last_at(Position cursor, const SequenceTap& tap, SerialSkip skip) const {
     const Serial last = Serial::from_value(static_cast<std::int64_t>(cursor));
     if (likely(last.period == period_)) return last;
-    if (cursor == 0) return {period_, 0};
+    if (cursor == 0) return {period_, skip.count};
     if (length_of(last.period) != format_.period_length() &&
         (last.period != 0 || !skip.was_unused)) {
       report_other_period(owner(tap), name_of(length_of(last.period)), format_.period_length());

@@ -12,9 +12,11 @@ extern "C" {
 #include "catalog/dependency.h"
 #include "catalog/partition.h"
 #include "catalog/pg_constraint.h"
+#include "catalog/pg_inherits.h"
 #include "commands/sequence.h"
 #include "executor/executor.h"
 #include "storage/bufmgr.h"
+#include "utils/lsyscache.h"
 }
 
 namespace idgen {
@@ -60,14 +62,21 @@ void set_lastval(std::int64_t value) {
   relation_close(sequence, NoLock);
 }
 
+bool inherits_from(Relation child, Oid table) {
+  const Oid type = get_rel_type_id(table);
+  return type != InvalidOid && has_subclass(table) && has_superclass(RelationGetRelid(child)) &&
+         typeInheritsFrom(child->rd_rel->reltype, type);
+}
+
 bool inserts_into(const QueryDesc& query, Oid table) {
   if (query.operation == CMD_UPDATE || query.operation == CMD_DELETE) return false;
   const List* targets = query.estate->es_opened_result_relations;
   for (int i = 0; i < list_length(targets); ++i) {
     Relation target = static_cast<ResultRelInfo*>(list_nth(targets, i))->ri_RelationDesc;
     const Oid oid = RelationGetRelid(target);
-    if (oid == table ||
-        (target->rd_rel->relispartition && list_member_oid(get_partition_ancestors(oid), table))) {
+    if (oid == table || (target->rd_rel->relispartition
+                             ? list_member_oid(get_partition_ancestors(oid), table)
+                             : inherits_from(target, table))) {
       return true;
     }
   }
@@ -75,8 +84,12 @@ bool inserts_into(const QueryDesc& query, Oid table) {
 }
 
 void publish_key(const QueryDesc& query) {
-  if (drawn_key.table == InvalidOid || !inserts_into(query, drawn_key.table)) return;
-  set_lastval(std::exchange(drawn_key, {}).value);
+  for (DrawnKey& key : drawn_keys) {
+    if (key.table != InvalidOid && inserts_into(query, key.table)) {
+      set_lastval(std::exchange(key, {}).value);
+      return;
+    }
+  }
 }
 
 // First for the AFTER triggers, then for an insert in a WITH whose rows nobody read.
@@ -87,6 +100,16 @@ void finish_statement(QueryDesc* query) {
 }
 
 }  // namespace
+
+void put_first(Oid table) {
+  // In place of its earlier key, or else of a free place or the oldest key.
+  auto* place = std::ranges::find(drawn_keys, table, &DrawnKey::table);
+  if (place == drawn_keys.end()) {
+    place = std::ranges::find(drawn_keys.begin(), place - 1, InvalidOid, &DrawnKey::table);
+  }
+  std::rotate(drawn_keys.begin(), place, place + 1);
+  drawn_keys[0].table = table;
+}
 
 Oid table_keyed_by(Oid sequence) {
   Oid table = InvalidOid;

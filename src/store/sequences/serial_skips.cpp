@@ -11,15 +11,16 @@ extern "C" {
 namespace idgen {
 
 SerialSkip skip_of(Oid sequence, FunctionRef<bool(TimestampTz at)> is_in_period) {
-  enum Column : int { kSchema = 1, kName, kAt, kMargin, kWasUnused };
+  enum Column : int { kSchema = 1, kName, kAt, kMargin, kWasUnused, kSequence };
   SerialSkip skip;
   if (find_catalog_relation("serial_skip") == InvalidOid) return skip;
   const char* schema = get_namespace_name(get_rel_namespace(sequence));
   const char* name = get_rel_name(sequence);
   Relation table = open_catalog("serial_skip", AccessShareLock);
   scan_latest(table, [&](HeapTuple row) {
-    if (namestrcmp(DatumGetName(column_of(table, row, kName)), name) != 0 ||
-        namestrcmp(DatumGetName(column_of(table, row, kSchema)), schema) != 0) {
+    if (DatumGetObjectId(column_of(table, row, kSequence)) != sequence &&
+        (namestrcmp(DatumGetName(column_of(table, row, kName)), name) != 0 ||
+         namestrcmp(DatumGetName(column_of(table, row, kSchema)), schema) != 0)) {
       return;
     }
     skip.was_unused |= DatumGetBool(column_of(table, row, kWasUnused));

@@ -17,18 +17,25 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.zone_of_serial(wanted regclass, format text) RETURNS text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
   SET standard_conforming_strings = on AS $$
+DECLARE
+  calls jsonb[];
 BEGIN
   IF wanted IS NULL OR NOT idgen_catalog.has_date(idgen_catalog.read_format(format)) THEN
     RETURN 'UTC';
   END IF;
-  RETURN idgen_catalog.only_zone(format('sequence %s', wanted), ARRAY(
-    SELECT ('{"zone": "UTC"}' || call) ->> 'zone'
+  calls := ARRAY(
+    SELECT '{"zone": "UTC"}' || call
       FROM pg_depend, LATERAL (
              SELECT idgen_catalog.default_of(adrelid, adnum) FROM pg_attrdef d WHERE (d.tableoid, d.oid) = (classid, objid)
              UNION ALL
              SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type t WHERE (t.tableoid, t.oid) = (classid, objid)) given (expression),
            idgen_catalog.call_in(expression, 'idgen_serial', '{seq,format,zone}') call
-     WHERE (refclassid, refobjid) = ('pg_class'::regclass, wanted) AND call ->> 'seq' = wanted::text));
+     WHERE (refclassid, refobjid) = ('pg_class'::regclass, wanted) AND call ->> 'seq' = wanted::text);
+  -- On a sequence that is yet unused, the wrong length of period would stay, and every insert fail.
+  PERFORM idgen_catalog.require_length(format('sequence %s', wanted), idgen_catalog.length_of((idgen_catalog.read_format(call ->> 'format')).period),
+                                       idgen_catalog.length_of((idgen_catalog.read_format(format)).period))
+     FROM unnest(calls) call WHERE call ->> 'format' IS NOT NULL;
+  RETURN idgen_catalog.only_zone(format('sequence %s', wanted), ARRAY(SELECT call ->> 'zone' FROM unnest(calls) call));
 END $$;
 
 -- A series that no column draws from has the zone that idgen_gapless has by default.

@@ -16,7 +16,7 @@ BEGIN
     IF arguments IS NULL THEN
       arguments := CASE WHEN token = function || '(' THEN '{}' END;
     ELSIF depth = 0 AND token IN (',', ')') THEN
-      hit := regexp_match(argument, $r$^ ?(?:"?(\w+)"? => )?(?:(?:'((?:[^']|'')*)'::\w+|([0-9]+))$)?$r$);
+      hit := regexp_match(argument, $r$^ ?(?:"?(\w+)"? => )?(?:(?:\(?'((?:[^']|'')*)'::[\w ]+(?:\)::text)?|([0-9]+))$)?$r$);
       IF argument <> '' THEN
         arguments := arguments || jsonb_build_object(coalesce(hit[1], names[place], ''),
                                                      coalesce(replace(hit[2], '''''', ''''), hit[3]));

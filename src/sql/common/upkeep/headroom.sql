@@ -217,6 +217,8 @@ BEGIN
       CONTINUE;
     END;
     CONTINUE WHEN room.maximum IS NULL;
+    -- A serial that the application draws, and not a counter far beyond its column.
+    CONTINUE WHEN key.expression IS NULL AND room.position > room.maximum AND idgen_catalog.has_period(room.position);
     RETURN NEXT room;
   END LOOP;
 END $$;

@@ -12,6 +12,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.room_making(room idgen_catalog.room) RE
     SELECT CASE
       WHEN room.limiter IN ('mask', 'format') OR abs(room.maximum) >= 9223372036854775807
         THEN '-- Give new rows ids of another generator.'
+      WHEN widens AND room.limiter = 'column' AND EXISTS (
+             SELECT FROM pg_partitioned_table JOIN pg_attribute ON attrelid = partrelid AND attnum = ANY (partattrs)
+              WHERE (partrelid, attname) = (room.tbl, room.col))
+        THEN '-- A partition key cannot change its type. Copy the rows to a table in which it is a bigint.'
       ELSE concat_ws(' ',
         CASE WHEN widens THEN idgen_catalog.widening_statement(room.tbl, room.col) END,
         CASE WHEN is_chosen THEN format('ALTER SEQUENCE %s AS bigint NO %s;', room.seq,
@@ -29,7 +33,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.check_headroom()
   RETURNS TABLE (severity text, object text, problem text, fix text, tbl oid, col name)
   LANGUAGE sql SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
-  SELECT CASE WHEN used < 1 THEN 'warning' ELSE 'error' END, format('%s.%I', tbl, col),
+  SELECT CASE WHEN used < 1 AND NOT EXISTS (SELECT FROM pg_sequence WHERE seqrelid = seq AND abs(maximum - "position") < abs(seqincrement::numeric))
+              THEN 'warning' ELSE 'error' END, format('%s.%I', tbl, col),
          format('the key is %s%% used: at %s of %s', floor(used * 100), "position", maximum) || CASE limiter
            WHEN 'column' THEN '' WHEN 'reference' THEN format(', since column %s is too narrow', limited_by)
            ELSE format(', the limit of %s %s', limiter, limited_by) END,

@@ -6,16 +6,45 @@ CREATE OR REPLACE FUNCTION idgen_catalog.has_period(value numeric) RETURNS boole
   LANGUAGE sql STABLE
   RETURN value >= 1e12 AND left(value::text, 4)::integer BETWEEN 1970 AND date_part('year', now()) + 1;
 
+CREATE OR REPLACE FUNCTION idgen_catalog.is_dated(format text) RETURNS boolean
+  LANGUAGE plpgsql STABLE STRICT SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN idgen_catalog.has_date(idgen_catalog.read_format(format));
+EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
+  RETURN false;
+END $$;
+
+-- The digits that a default which reshapes a sequence's values has room for: lpad cuts, and to_char prints #.
+-- 0 if it cannot be told and the column is narrow, and NULL for no limit.
+CREATE OR REPLACE FUNCTION idgen_catalog.digits_in(expression text, type oid, modifier integer) RETURNS integer
+  LANGUAGE sql STABLE
+  RETURN (SELECT coalesce(
+            substring(expression FROM '\m(?:lpad|"right")\([^,]*\m(?:nextval|idgen_incr)\([^,]*, ([0-9]{1,4})[,)]')::integer,
+            length(regexp_replace(substring(expression FROM '\mto_char\([^,]*\m(?:nextval|idgen_incr)\([^,]*, ''([^'']*)'), '"[^"]*"|[^09]', '', 'g')),
+            CASE WHEN longest IS NOT NULL OR highest < 9223372036854775807 THEN 0 END)
+            FROM idgen_catalog.capacity_of(type, modifier));
+
 -- Each sequence of the user's, with where it is to go, or why it cannot.
 CREATE OR REPLACE FUNCTION idgen_catalog.skip_plan(margin bigint, leave regclass[])
   RETURNS TABLE (seq regclass, is_ascending boolean, old numeric, new numeric, is_serial boolean, may_be_serial boolean,
-                 obstacle text, code text)
+                 is_cached boolean, obstacle text, code text)
   LANGUAGE sql SET search_path = pg_catalog, pg_temp SET jit = off
 BEGIN ATOMIC
   WITH users AS (
     SELECT seq, bool_or(generator = 'idgen_serial') AS is_serial, min(maximum - "position") AS room,
            (array_agg(limited_by ORDER BY maximum - "position"))[1] AS limited_by
       FROM idgen_catalog.rooms(false) GROUP BY seq
+  ), shapers AS MATERIALIZED (
+    SELECT seq, format('%s.%I', tbl, col) AS title, idgen_catalog.digits_in(expression, atttypid, atttypmod) AS digits
+      FROM idgen_catalog.filled_columns() JOIN pg_attribute ON (attrelid, attnum) = (tbl, num)
+     WHERE NOT is_plain AND generator IN ('nextval', 'idgen_incr')
+  ), dated_defaults AS (
+    SELECT seq FROM idgen_catalog.filled_columns()
+     WHERE generator = 'idgen_serial' AND idgen_catalog.is_dated(idgen_catalog.call_in(expression, generator, '{seq,format}') ->> 'format')
+  ), altered AS (
+    SELECT relation FROM pg_locks
+     WHERE mode IN ('ShareRowExclusiveLock', 'AccessExclusiveLock') AND granted AND pid IS DISTINCT FROM pg_backend_pid()
+       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
   ), own AS MATERIALIZED (
     SELECT s.*, nspname, relname, idgen_catalog.seen_position(seqrelid) AS old,
            ceil(margin::numeric / seqincrement) * seqincrement AS distance,
@@ -24,22 +53,29 @@ BEGIN ATOMIC
      WHERE relpersistence <> 't' AND relnamespace <> 'idgen_catalog'::regnamespace AND seqrelid NOT IN (SELECT unnest(leave))
        AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e'))
   )
-  SELECT seqrelid::regclass, seqincrement > 0, old, old + distance, coalesce(is_serial, false) OR is_dated,
+  -- A serial that has no period yet stays, and goes by its note alone.
+  SELECT seqrelid::regclass, seqincrement > 0, old,
+         CASE WHEN old = 0 AND margin < 999999999 AND seqrelid IN (TABLE dated_defaults) THEN 0 ELSE old + distance END, coalesce(is_serial, false) OR is_dated,
          is_usual AND margin < 999999999 AND (old = 0 OR is_dated OR (nspname, relname) IN (
-           SELECT schema, name FROM idgen_catalog.serial_skip WHERE was_unused)),
-         obstacle[2], obstacle[1]
-    FROM own LEFT JOIN users ON seq = seqrelid,
+           SELECT schema, name FROM idgen_catalog.serial_skip WHERE was_unused) OR seqrelid IN (
+           SELECT seq FROM idgen_catalog.serial_skip WHERE was_unused)),
+         seqcache > 1, obstacle[2], obstacle[1]
+    FROM own LEFT JOIN users ON seq = seqrelid
+    LEFT JOIN (SELECT seqrelid, min(title) FROM own JOIN shapers ON seq = seqrelid
+                WHERE length((old + distance + seqincrement)::text) > CASE digits WHEN 0 THEN length(old::text) ELSE digits END
+                GROUP BY 1) outgrown (seqrelid, shaper) USING (seqrelid),
          LATERAL (SELECT is_usual AND idgen_catalog.has_period(old)) dated (is_dated),
          LATERAL (SELECT CASE
            WHEN seqincrement < 0 THEN NULL
            WHEN NOT (has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
                      OR has_sequence_privilege(owner, seqrelid, 'SELECT') AND has_sequence_privilege(owner, seqrelid, 'UPDATE'))
              THEN ARRAY['42501', format('neither you nor role %s has SELECT and UPDATE on it', owner::regrole)]
-           WHEN old IS NULL THEN '{55P03,"another transaction has locked it"}'
+           WHEN old IS NULL OR seqrelid IN (TABLE altered) THEN '{55P03,"another transaction has locked it"}'
            WHEN seqcycle THEN '{55000,"it cycles"}'
            WHEN old + distance + seqincrement > seqmax THEN ARRAY['2200H', format('it ends at %s', seqmax)]
            WHEN is_dated AND old % 1000000000 + distance >= 999999999 THEN '{2200H,"its period has no more counts"}'
            WHEN room < distance + seqincrement THEN ARRAY['2200H', format('%s has room for only %s more', limited_by, room)]
+           WHEN shaper IS NOT NULL THEN ARRAY['2200H', format('the default of %s may have no room for more digits', shaper)]
          END FROM (SELECT relowner FROM pg_class WHERE oid = 'idgen_catalog.rights'::regclass) idgen (owner)) found (obstacle)
    ORDER BY seqrelid::regclass::text COLLATE "C";
 END;
@@ -68,7 +104,7 @@ BEGIN ATOMIC
   -- No period lasts longer.
   DELETE FROM idgen_catalog.serial_skip WHERE at < now() - interval '2 years' AND NOT was_unused;
   INSERT INTO idgen_catalog.serial_skip
-  SELECT nspname, relname, clock_timestamp(), margin, c.oid IN (SELECT unnest(unused))
+  SELECT nspname, relname, clock_timestamp(), margin, c.oid IN (SELECT unnest(unused)), c.oid
     FROM unnest(sequences) seq JOIN pg_class c ON c.oid = seq JOIN pg_namespace n ON n.oid = relnamespace;
   SELECT idgen_catalog.skip_snowflakes(margin);
 END;
@@ -100,10 +136,14 @@ DECLARE
 BEGIN
   PERFORM idgen_catalog.in_range('margin', margin, 1, 9223372036854775807, '22023'),
           idgen_catalog.require_given('leave', leave IS NOT NULL AND NOT EXISTS (SELECT FROM unnest(leave) seq WHERE seq IS NULL));
+  FOR step IN SELECT seq FROM unnest(leave) seq WHERE NOT EXISTS (SELECT FROM pg_sequence WHERE seqrelid = seq) LOOP
+    RAISE wrong_object_type USING MESSAGE = format('"%s" is not a sequence', step.seq);
+  END LOOP;
   SELECT array_agg(seq) FILTER (WHERE is_ascending) AS sequences, array_agg(old) FILTER (WHERE is_ascending) AS olds,
          array_agg(new) FILTER (WHERE is_ascending) AS news, array_agg(is_serial) FILTER (WHERE is_ascending) AS serials,
          array_agg(seq::oid) FILTER (WHERE may_be_serial) AS noted, array_agg(seq::oid) FILTER (WHERE old = 0) AS unused,
          array_agg(seq::text) FILTER (WHERE NOT is_ascending) AS descending,
+         array_agg(seq::text) FILTER (WHERE is_ascending AND is_cached) AS cached,
          array_agg(seq) FILTER (WHERE obstacle IS NOT NULL) AS stuck, array_agg(code) FILTER (WHERE obstacle IS NOT NULL) AS codes,
          array_agg(format('sequence %s (%s)', seq, obstacle)) FILTER (WHERE obstacle IS NOT NULL) AS obstacles
     INTO plan FROM idgen_catalog.skip_plan(margin, leave);
@@ -120,8 +160,9 @@ BEGIN
   FOR step IN SELECT * FROM unnest(plan.sequences, plan.olds, plan.news, plan.serials) s (seq, old, new, is_serial) LOOP
     kind := CASE WHEN step.is_serial THEN 'serial' ELSE 'counter' END;
     generator := step.seq;
-    old_position := step.old;
-    new_position := CASE WHEN has_sequence_privilege(step.seq, 'SELECT') AND has_sequence_privilege(step.seq, 'UPDATE')
+    old_position := greatest(step.old, -9223372036854775808);
+    new_position := CASE WHEN step.new = step.old THEN margin
+      WHEN has_sequence_privilege(step.seq, 'SELECT') AND has_sequence_privilege(step.seq, 'UPDATE')
       THEN idgen_catalog.skip_sequence(step.seq, step.new::bigint)
       ELSE idgen_catalog.skip_as_owner(idgen_catalog.me(), step.seq, step.new::bigint) END;
     cause := format('skipped a margin of %s', margin);
@@ -136,6 +177,11 @@ BEGIN
   IF plan.descending IS NOT NULL THEN
     RAISE WARNING 'not moving descending sequences: %', idgen_catalog.list_of(plan.descending)
       USING HINT = 'Move them with setval, and name them in leave.';
+  END IF;
+  IF plan.cached IS NOT NULL AND EXISTS (
+       SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid() AND usesysid IS NOT NULL) THEN
+    RAISE WARNING 'other connections may have cached lower values of sequences: %', idgen_catalog.list_of(plan.cached)
+      USING HINT = 'Make those that have drawn from them connect again.';
   END IF;
   IF series <> '{}' THEN
     RAISE WARNING 'not moving gapless series: %', idgen_catalog.list_of(series)

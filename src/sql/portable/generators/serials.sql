@@ -51,12 +51,13 @@ BEGIN
   END IF;
   last := coalesce(last, 0);
   begins := last / 1000000000 < period;
-  IF last / 1000000000 <> period AND last <> 0 THEN
+  IF last / 1000000000 <> period THEN
     SELECT least(coalesce(sum(margin) FILTER (WHERE period <= idgen_catalog.period_of(
              f, idgen_catalog.date_for(f, zone, ROW(idgen_catalog.unix_ms(greatest(at, now() - interval '3 years')), false)))), 0), 999999999),
-           bool_or(s.was_unused) AND last < 1000000000
+           last = 0 OR bool_or(s.was_unused) AND last < 1000000000
       INTO skipped, was_unused FROM idgen_catalog.serial_skip s
-     WHERE ARRAY[schema, name]::text[] = (pg_identify_object_as_address('pg_class'::regclass, seq, 0)).object_names;
+     WHERE s.seq = options.seqrelid
+        OR ARRAY[schema, name]::text[] = (pg_identify_object_as_address('pg_class'::regclass, options.seqrelid, 0)).object_names;
     PERFORM idgen_catalog.require_length(format('sequence %s', seq), idgen_catalog.length_of(last / 1000000000),
                                          idgen_catalog.length_of(f.period)) WHERE was_unused IS NOT TRUE;
     IF last / 1000000000 > period AND idgen_catalog.start_of(f, last / 1000000000) IS NULL THEN
