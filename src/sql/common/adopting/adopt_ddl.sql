@@ -33,50 +33,60 @@ CREATE OR REPLACE FUNCTION idgen_catalog.adopt_comment(notes text[]) RETURNS tex
            WHERE note IS NOT NULL);
 COMMENT ON FUNCTION idgen_catalog.adopt_comment(text[]) IS 'these notes as lines of comment';
 
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_body(plan idgen_catalog.adopt_plan) RETURNS text
-  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RETURN (
-    SELECT string_agg(idgen_catalog.adopt_comment(step.notes) || step.statement, E'\n'
-             ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views', 'old default', 'type', 'default',
-                                           'views', 'parts', 'foreign keys', 'settings', 'index settings', 'analyze', 'refresh', 'end'], step.phase),
-                      step.rank, step.object COLLATE "C", step.n)
-      FROM (
-        SELECT s.phase, s.notes, s.statement, -1000, '', s.ordinality FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
-        UNION ALL
-        SELECT 'sequence', NULL, statement, 1, statement, 1 FROM idgen_catalog.adopt_widenings(plan)
-        UNION ALL
-        SELECT 'position', '{"New ids must not meet the old ones."}', code, 1, '', 1 FROM idgen_catalog.adopt_position(plan, true) code
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, 1, '', s.ordinality FROM idgen_catalog.adopt_column_steps(plan) WITH ORDINALITY s
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, 2, '', s.ordinality FROM idgen_catalog.adopt_counter_steps(plan) WITH ORDINALITY s
-         WHERE plan.kind = 'counter'
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, 3, '', s.ordinality FROM idgen_catalog.adopt_setting_steps(plan) WITH ORDINALITY s
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, 4, '', s.ordinality FROM idgen_catalog.adopt_routine_steps(plan) WITH ORDINALITY s
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, CASE s.phase WHEN 'drop views' THEN -d.depth ELSE d.depth END, d.host::text, s.ordinality
-          FROM unnest(plan.dependents) d, idgen_catalog.adopt_view_steps(d.host) WITH ORDINALITY s WHERE d.depth IS NOT NULL
-        UNION ALL
-        SELECT s.phase, s.notes, s.statement, 0, s.statement, 1
-          FROM unnest(plan.dependents) d, idgen_catalog.adopt_part_steps(d.catalog, d.id, d.host) s WHERE d.depth IS NULL
-      ) step (phase, notes, statement, rank, object, n));
-END $$;
-COMMENT ON FUNCTION idgen_catalog.adopt_body(idgen_catalog.adopt_plan) IS 'an adoption''s steps in order, as a PL/pgSQL block';
-
-CREATE OR REPLACE FUNCTION idgen_catalog.adopt_block(body text) RETURNS text
+CREATE OR REPLACE FUNCTION idgen_catalog.dollar_quoted(code text) RETURNS text
   LANGUAGE plpgsql IMMUTABLE STRICT SET search_path = pg_catalog, pg_temp AS $body$
 DECLARE
   tag text := '$$';
 BEGIN
-  WHILE strpos(body, tag) > 0 LOOP
+  WHILE strpos(code || '$', tag) > 0 LOOP
     tag := '$_' || substr(tag, 2);
   END LOOP;
-  RETURN format('DO %s%s %1$s;', tag, body);
+  RETURN tag || code || tag;
 END $body$;
-COMMENT ON FUNCTION idgen_catalog.adopt_block(text) IS 'the statement that runs this PL/pgSQL';
+COMMENT ON FUNCTION idgen_catalog.dollar_quoted(text) IS 'code as a literal that is easy to read';
+
+-- Runs of plain SQL are executed as a string. PL/pgSQL would keep a plan for each statement, and the server
+-- would go through all those at every change of the catalogs.
+CREATE OR REPLACE FUNCTION idgen_catalog.adopt_body(plan idgen_catalog.adopt_plan) RETURNS text
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN (
+    WITH placed AS (
+      SELECT idgen_catalog.adopt_comment(step.notes) || step.statement AS code,
+             step.statement ~ '^(ALTER|ANALYZE|COMMENT|CREATE|DROP|GRANT|REFRESH|REVOKE) ' AS is_plain, row_number() OVER (
+               ORDER BY array_position(ARRAY['lock', 'sequence', 'position', 'drop parts', 'drop views', 'old default', 'type', 'default', 'views',
+                                             'parts', 'foreign keys', 'settings', 'index settings', 'analyze', 'refresh', 'end'], step.phase),
+                        step.rank, step.object COLLATE "C", step.n) AS place
+        FROM (
+          SELECT s.phase, s.notes, s.statement, -1000, '', s.ordinality FROM idgen_catalog.adopt_frame_steps(plan) WITH ORDINALITY s
+          UNION ALL
+          SELECT 'sequence', NULL, statement, 1, statement, 1 FROM idgen_catalog.adopt_widenings(plan)
+          UNION ALL
+          SELECT 'position', '{"New ids must not meet the old ones."}', code, 1, '', 1 FROM idgen_catalog.adopt_position(plan, true) code
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, 1, '', s.ordinality FROM idgen_catalog.adopt_column_steps(plan) WITH ORDINALITY s
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, 2, '', s.ordinality FROM idgen_catalog.adopt_counter_steps(plan) WITH ORDINALITY s
+           WHERE plan.kind = 'counter'
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, 3, '', s.ordinality FROM idgen_catalog.adopt_setting_steps(plan) WITH ORDINALITY s
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, 4, '', s.ordinality FROM idgen_catalog.adopt_routine_steps(plan) WITH ORDINALITY s
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, CASE s.phase WHEN 'drop views' THEN -d.depth ELSE d.depth END, d.host::text, s.ordinality
+            FROM unnest(plan.dependents) d, idgen_catalog.adopt_view_steps(d.host) WITH ORDINALITY s WHERE d.depth IS NOT NULL
+          UNION ALL
+          SELECT s.phase, s.notes, s.statement, 0, s.statement, 1
+            FROM unnest(plan.dependents) d, idgen_catalog.adopt_part_steps(d.catalog, d.id, d.host) s WHERE d.depth IS NULL
+        ) step (phase, notes, statement, rank, object, n) WHERE step.statement IS NOT NULL
+    ), run AS (
+      SELECT min(place) AS place, is_plain, string_agg(code, E'\n' ORDER BY place) AS code
+        FROM (SELECT *, place - row_number() OVER (PARTITION BY is_plain ORDER BY place) AS number FROM placed) p GROUP BY is_plain, number
+    )
+    SELECT string_agg(CASE WHEN is_plain THEN format('EXECUTE %s;', idgen_catalog.dollar_quoted(E'\n' || code || E'\n')) ELSE code END, E'\n' ORDER BY place)
+      FROM run);
+END $$;
+COMMENT ON FUNCTION idgen_catalog.adopt_body(idgen_catalog.adopt_plan) IS 'an adoption''s steps in order, as a PL/pgSQL block';
 
 -- It is one statement, so it does all or nothing, with any client.
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_statement(plan idgen_catalog.adopt_plan) RETURNS text
@@ -104,7 +114,7 @@ BEGIN
     (SELECT CASE WHEN bool_or(changes_type) THEN 'Tables are locked while they are rewritten.' ELSE 'No table is rewritten.' END
        FROM unnest(plan.columns))];
 
-  RETURN idgen_catalog.adopt_comment(notes) || idgen_catalog.adopt_block(E'\n' || idgen_catalog.adopt_body(plan));
+  RETURN format('%sDO %s;', idgen_catalog.adopt_comment(notes), idgen_catalog.dollar_quoted(E'\n' || idgen_catalog.adopt_body(plan) || E'\n'));
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_statement(idgen_catalog.adopt_plan) IS
   'refuses an adoption, or warns of what it may break and gives its statement';

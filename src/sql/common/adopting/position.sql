@@ -72,18 +72,17 @@ BEGIN
     -- 36^6 values make a session. A node has 36^4 sessions, a standalone database 36^6.
     guard := format($code$
   IF top / 2176782336 >= 2176782335 OR top_below_zero IS NOT NULL THEN
-    RAISE numeric_value_out_of_range USING MESSAGE = %3$L;
-  ELSIF top >= 2176782336 AND %4$s THEN
-    RAISE insufficient_privilege USING MESSAGE = %5$L;
+    RAISE numeric_value_out_of_range USING MESSAGE = %3$L;%4$s
   ELSIF top / 2176782336 >= 1679616 / 2 THEN
     IF (top / 2176782336 >= 2176782336 / 2 OR %1$s.idgen_current_node() IS NOT NULL)
        AND %1$s.idgen_session(%1$s.idgen_next(%2$L)) <= top / 2176782336 THEN
-      %6$s
+      %5$s
     END IF;
   END IF;$code$, plan.home, plan.class,
       refusal || 'has a value that is negative, or too large for an id',
-      (NOT moves AND NOT idgen_catalog.holds(to_regrole(quote_ident(current_user)), 'admin'))::text,
-      refusal || 'has values whose sessions only an admin of idgen can pass',
+      CASE WHEN NOT moves AND NOT idgen_catalog.holds(to_regrole(quote_ident(current_user)), 'admin') THEN format(
+        ' ELSIF top >= 2176782336 THEN RAISE insufficient_privilege USING MESSAGE = %L;',
+        refusal || 'has values whose sessions only an admin of idgen can pass') END,
       format(far, refusal || 'would use up over half of the sessions, at ',
              format('Choose another kind, or move for good with: SELECT %s.idgen_advance(', plan.home),
              'top / 2176782336 + 1', ');'));
@@ -103,12 +102,12 @@ BEGIN
   %s
   top := greatest(%s);%s
   SET LOCAL search_path = pg_catalog, pg_temp;$code$, idgen_catalog.adopt_open_path(plan),
-           array_to_string(format('(SELECT max(t.%I) FROM %s t)', plan.col, plan.tbl) || ARRAY(
+           array_to_string(format('(SELECT pg_catalog.max(t.%I) FROM %s t)', plan.col, plan.tbl) || ARRAY(
              SELECT format('(SELECT last_value FROM %s WHERE is_called)', seq)
                FROM (SELECT seq FROM unnest(plan.columns) WHERE is_key UNION SELECT plan.seq) s
               WHERE seq IS NOT NULL ORDER BY 1), E',\n    '),
            CASE WHEN strpos(guard, 'top_below_zero') > 0
-             THEN format(E'\n  top_below_zero := (SELECT max(t.%I) FROM %s t WHERE t.%1$I < 0);', plan.col, plan.tbl) END),
+             THEN format(E'\n  top_below_zero := (SELECT pg_catalog.max(t.%I) FROM %s t WHERE t.%1$I OPERATOR(pg_catalog.<) 0);', plan.col, plan.tbl) END),
     guard, CASE WHEN moves THEN move END, E'\nEND;');
 END $$;
 COMMENT ON FUNCTION idgen_catalog.adopt_position(idgen_catalog.adopt_plan, boolean) IS

@@ -2,9 +2,9 @@
 
 CREATE OR REPLACE FUNCTION idgen_catalog.widening_statement(tbl regclass, col name) RETURNS text
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
-  RETURN idgen_catalog.adopt_block(format(
-    'DECLARE step pg_catalog.text; BEGIN FOREACH step IN ARRAY ARRAY(SELECT %s.idgen_adopt_ddl(%L::pg_catalog.regclass, '
-    '''bigint''::pg_catalog.text, col => %L::pg_catalog.name)) LOOP EXECUTE step; END LOOP; END', idgen_catalog.home(), tbl, col));
+  RETURN format('DO %s;', idgen_catalog.dollar_quoted(format(
+    ' BEGIN EXECUTE (SELECT %s.idgen_adopt_ddl(%L::pg_catalog.regclass, ''bigint''::pg_catalog.text, col => %L::pg_catalog.name)); END ',
+    idgen_catalog.home(), tbl, col)));
 
 CREATE OR REPLACE FUNCTION idgen_catalog.room_making(room idgen_catalog.room) RETURNS text
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
