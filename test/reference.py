@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[1] / "docs/reference.md"
 HEAD = """# Reference
 
 Every function and view that is called by name. `scripts/reference` writes this page from the SQL.
-"For" names the [preset](privileges.md) that it needs. "Anyone" still needs rights on the sequence or table that it passes.
+"For" names the [preset](privileges.md) that it needs.
+"Anyone" still needs rights on the sequence or table that it passes.
 
 | Call | Returns | Does | For | Editions |
 |---|---|---|---|---|

@@ -93,7 +93,7 @@ def copy_grants(source: Installation, target: Session, edition: str, roles: Role
     errors = {statement: target.attempt(statement)
               for statement in _changes(source, before, roles, findings)}
     # Each edition has its own objects for a preset to cover.
-    target.execute("SELECT idgen_catalog.give_preset(role, preset)"
+    target.execute(f"SELECT {identifier(before.home)}.idgen_grant(role, preset)"
                    " FROM idgen_catalog.presets_given() WHERE preset IN ('admin', 'backup')")
     # A GRANT or a REVOKE without the right to it only warns.
     for statement in _changes(source, read_installation(target, edition), roles, findings):

@@ -336,7 +336,8 @@ def test_settings_are_kept(database, kind):
         CREATE INDEX t_mixed ON t (id, lower(note)); ALTER INDEX t_mixed ALTER 2 SET STATISTICS 12;
         CREATE STATISTICS t_stats ON id, a FROM t; ALTER STATISTICS t_stats SET STATISTICS 13;
         ALTER STATISTICS t_stats OWNER TO keeper;
-        CREATE MATERIALIZED VIEW m WITH (fillfactor = 70, toast.autovacuum_enabled = off) AS TABLE t;
+        CREATE MATERIALIZED VIEW m WITH (fillfactor = 70, toast.autovacuum_enabled = off)
+            AS TABLE t;
         ALTER MATERIALIZED VIEW m ALTER note SET STATISTICS 14, ALTER note SET STORAGE EXTERNAL,
             ALTER note SET COMPRESSION pglz, ALTER a SET (n_distinct = 5);
         CREATE INDEX m_lower ON m (lower(note)); ALTER INDEX m_lower ALTER 1 SET STATISTICS 15;

@@ -25,7 +25,8 @@ def with_trigger(connection, body):
 
 @pytest.mark.parametrize("kind, body", [
     ("bigint", "PERFORM f(NEW.id)"),
-    ("snowflake", "IF TG_OP = 'INSERT' THEN large := public.f(b => words, a => new.\"id\" + 1); END IF"),
+    ("snowflake",
+     "IF TG_OP = 'INSERT' THEN large := public.f(b => words, a => new.\"id\" + 1); END IF"),
     ("snowflake", "-- it's; so\n IF f(NEW.id, 'a;b' || NEW.name) > 0 THEN NULL; END IF"),
     ("snowflake", "SELECT f(NEW.id) INTO STRICT small"),
     ("snowflake", "CALL p(NEW.id)"),
@@ -112,8 +113,10 @@ def test_what_would_give_other_results_is_refused(connection, code):
 
 
 def test_a_cast_of_another_column_is_no_obstacle(connection):
-    connection.execute(f"""{TABLES} CREATE TABLE done (id idgen); {INSERT}; INSERT INTO wide VALUES (1);
-        CREATE VIEW v AS SELECT t.id, n::text, w.id::text AS other, d.id::varchar AS third, '(t.id)::text'
+    connection.execute(f"""{TABLES} CREATE TABLE done (id idgen); {INSERT};
+        INSERT INTO wide VALUES (1);
+        CREATE VIEW v AS SELECT t.id, n::text, w.id::text AS other, d.id::varchar AS third,
+                                '(t.id)::text'
                            FROM t, wide w LEFT JOIN done d ON true""")
     adopt(connection, "t", "high-low")
     assert connection.value("SELECT other FROM v") == "1"
@@ -128,7 +131,8 @@ def function(body):
     ("counter", function("RETURN CURRVAL(pg_get_serial_sequence('public.t', 'id'))")),
     ("snowflake", function(f"{INSERT}; RETURN lastval()")),
     ("snowflake", "CREATE VIEW v AS SELECT currval('t_id_seq')"),
-    ("counter", "CREATE FUNCTION g() RETURNS bigint RETURN currval(pg_get_serial_sequence('t', 'id'))"),
+    ("counter",
+     "CREATE FUNCTION g() RETURNS bigint RETURN currval(pg_get_serial_sequence('t', 'id'))"),
     ("counter", "ALTER TABLE child ALTER t SET DEFAULT currval('t_id_seq')")])
 def test_what_would_read_a_wrong_key_is_refused(connection, kind, code):
     connection.execute(TABLES + code)
@@ -137,7 +141,8 @@ def test_what_would_read_a_wrong_key_is_refused(connection, kind, code):
         statements(connection, "t", kind)
     connection.execute("DROP VIEW IF EXISTS v; DROP FUNCTION IF EXISTS g;"
                        "ALTER TABLE child ALTER t DROP DEFAULT;"
-                       + function(f"DECLARE k bigint; BEGIN {INSERT} RETURNING id INTO k; RETURN k; END"))
+                       + function(f"DECLARE k bigint; BEGIN {INSERT} RETURNING id INTO k;"
+                                  " RETURN k; END"))
     adopt(connection, "t", kind)
     assert connection.value("SELECT g()") == connection.value("SELECT id FROM t")
 
@@ -153,14 +158,17 @@ def test_what_may_read_a_wrong_key_is_named(connection, kind, body, is_suspect):
     connection.execute(TABLES + function(body))
     with warnings_of(connection) as warnings:
         statements(connection, "t", kind)
-    assert [warning.split(" calls")[0] for warning in warnings] == ["function public.g()"] * is_suspect
+    assert [warning.split(" calls")[0] for warning in warnings] == [
+        "function public.g()"] * is_suspect
 
 
 def test_columns_with_no_foreign_key_are_named_first(connection):
     connection.execute("""
         CREATE TABLE projects (id serial PRIMARY KEY); CREATE TABLE other (id int PRIMARY KEY);
-        CREATE TABLE task (project_id int, "parentProjectId" int, project_ids int[], project_idea int);
-        CREATE TABLE roomy (project_id bigint); CREATE TABLE linked (project_id int REFERENCES projects);
+        CREATE TABLE task (project_id int, "parentProjectId" int, project_ids int[],
+                           project_idea int);
+        CREATE TABLE roomy (project_id bigint);
+        CREATE TABLE linked (project_id int REFERENCES projects);
         CREATE TABLE elsewhere (project_id int REFERENCES other)""")
     loose = ['public.task."parentProjectId"', "public.task.project_id", "public.task.project_ids"]
     for kind, expected in [("counter", []), ("bigint", loose), ("snowflake", loose),
@@ -170,7 +178,8 @@ def test_columns_with_no_foreign_key_are_named_first(connection):
         assert [warning.split()[1] for warning in warnings] == expected
         assert [line.split()[3] for line in lines[:len(expected)]] == expected
 
-    connection.execute("ALTER TABLE task ADD FOREIGN KEY (project_id) REFERENCES projects NOT VALID")
+    connection.execute("ALTER TABLE task ADD FOREIGN KEY (project_id) REFERENCES projects"
+                       " NOT VALID")
     adopt(connection, "projects", "snowflake")
     connection.execute("WITH made AS (INSERT INTO projects DEFAULT VALUES RETURNING id)"
                        " INSERT INTO task TABLE made")
@@ -201,7 +210,8 @@ def trigger(body, each="FOR EACH ROW"):
      ["function public.g()"]),
     (trigger("PERFORM (to_jsonb(NEW) ->> TG_ARGV[0])::int"), ["function public.g()"]),
     (trigger("NEW.changed := now()"), []),
-    ("RULE r AS ON UPDATE TO t DO ALSO INSERT INTO log VALUES (old.id)", ["rule r on table public.t"]),
+    ("RULE r AS ON UPDATE TO t DO ALSO INSERT INTO log VALUES (old.id)",
+     ["rule r on table public.t"]),
     ("INDEX i ON t ((id * 100))", ["index public.i"]),
     ("VIEW v AS SELECT id::smallint FROM t", ["view public.v"]),
     ("VIEW v AS SELECT id, id % 10 AS last, 2 * n AS twice FROM t", []),
@@ -232,7 +242,7 @@ def test_functions_that_need_the_callers_path_go_on(connection, kind):
         CREATE INDEX ON t (clean(name)); ALTER TABLE child ADD CHECK (clean('A') = 'a');
         INSERT INTO t (name) VALUES ('A'); INSERT INTO child VALUES (1)""")
     adopt(connection, "t", kind)
-    assert connection.value("SELECT count(*) FROM t JOIN child ON t = id AND clean(name) = 'a'") == 1
+    assert connection.rows("SELECT clean(name) FROM t JOIN child ON t = id") == [("a",)]
 
 
 def test_a_view_cannot_get_its_owners_function_run(database, connection):
@@ -242,5 +252,6 @@ def test_a_view_cannot_get_its_owners_function_run(database, connection):
         CREATE FUNCTION own.is_me(int) RETURNS boolean RETURN current_user = '{role}';
         CREATE DOMAIN own.mine AS int CHECK (own.is_me(VALUE));
         CREATE VIEW own.v AS SELECT id, '{{1}}'::own.mine[] FROM t; RESET ROLE""")
-    with pytest.raises(errors.InsufficientPrivilege, match="own.v again could run function own.is_me"):
+    with pytest.raises(errors.InsufficientPrivilege,
+                       match="own.v again could run function own.is_me"):
         statements(connection, "t", "bigint")

@@ -67,7 +67,8 @@ def test_a_wrong_sequence_is_refused(connection):
 
 
 def test_keys_that_are_multiples_of_the_sequence_are_suspected(connection):
-    connection.execute(f"{TABLE} CREATE SEQUENCE s; INSERT INTO vegetables VALUES (nextval('s') * 50)")
+    connection.execute(f"{TABLE} CREATE SEQUENCE s;"
+                       " INSERT INTO vegetables VALUES (nextval('s') * 50)")
     with warnings_of(connection) as warnings:
         statements(connection, "vegetables", "counter", seq="s")
     assert warnings == ["the keys of public.vegetables are far above sequence public.s"]
@@ -99,7 +100,8 @@ def test_a_sequence_that_the_default_hides_is_named(connection, default):
 
 def test_keys_that_are_spaced_out_become_a_counter_only_on_request(connection):
     connection.execute(f"{TABLE} CREATE SEQUENCE s;"
-                       f"ALTER TABLE vegetables ALTER id SET DEFAULT nextval('s') * 10 + 3; {INSERT}")
+                       f"ALTER TABLE vegetables ALTER id SET DEFAULT nextval('s') * 10 + 3;"
+                       f" {INSERT}")
     with pytest.raises(errors.ObjectNotInPrerequisiteState, match="other values"):
         statements(connection, "vegetables", "counter")
     adopt(connection, "vegetables", "counter", seq="-")

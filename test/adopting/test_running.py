@@ -14,7 +14,8 @@ TABLES = """
     CREATE TABLE parent (id serial PRIMARY KEY); INSERT INTO parent DEFAULT VALUES;
     CREATE TABLE child (parent int REFERENCES parent, found int);
     CREATE VIEW v AS TABLE parent; CREATE MATERIALIZED VIEW m AS SELECT parent, found FROM child;
-    CREATE RULE both_actions AS ON DELETE TO v DO INSTEAD (DELETE FROM child; DELETE FROM parent);"""
+    CREATE RULE both_actions AS ON DELETE TO v DO INSTEAD
+        (DELETE FROM child; DELETE FROM parent);"""
 KEY_TYPE = "SELECT pg_typeof(id)::text FROM v LIMIT 1"
 
 

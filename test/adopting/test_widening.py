@@ -8,9 +8,7 @@ from harness.adopting import adopt, statements, warnings_of
 pytestmark = pytest.mark.both_editions
 
 LAST = 2**31 - 1
-WIDEN = """DO $$ DECLARE s text; BEGIN
-    FOREACH s IN ARRAY ARRAY(SELECT idgen_adopt_ddl('t', 'bigint', col => 'id')) LOOP EXECUTE s; END LOOP;
-END $$"""
+WIDEN = "DO $$ BEGIN EXECUTE (SELECT idgen_adopt_ddl('t', 'bigint', col => 'id')); END $$"
 FULL = f"CREATE TABLE t (id serial PRIMARY KEY); INSERT INTO t VALUES (1), ({LAST - 600});"
 WRAP = f"ALTER SEQUENCE t_id_seq MINVALUE {-LAST - 1} RESTART {-LAST - 1};"
 DESCEND = f"ALTER SEQUENCE t_id_seq INCREMENT -1 MINVALUE {-LAST - 1} MAXVALUE -1 START -1 RESTART;"
@@ -23,7 +21,8 @@ SEQUENCE = "CREATE SEQUENCE s AS integer;"
     "CREATE TABLE t (id int GENERATED ALWAYS AS IDENTITY (SEQUENCE NAME s) PRIMARY KEY)",
     "CREATE TABLE t (id bigint GENERATED ALWAYS AS IDENTITY (SEQUENCE NAME s) PRIMARY KEY);"
     "ALTER SEQUENCE s AS integer",
-    f"{SEQUENCE} CREATE TABLE t (k text PRIMARY KEY DEFAULT '', id int UNIQUE DEFAULT idgen_incr('s'))",
+    f"{SEQUENCE} CREATE TABLE t (k text PRIMARY KEY DEFAULT '',"
+    " id int UNIQUE DEFAULT idgen_incr('s'))",
     f"{SEQUENCE} CREATE TABLE t (id bigint PRIMARY KEY DEFAULT idgen_incr('s'))",
     f"{SEQUENCE} CREATE TABLE t (id int PRIMARY KEY DEFAULT nextval('s')::integer)",
     f"{SEQUENCE} CREATE DOMAIN d AS int DEFAULT nextval('s'); CREATE TABLE t (id d PRIMARY KEY)",
@@ -32,7 +31,8 @@ def test_inserts_go_on_past_the_old_end(connection, table):
     connection.execute(f"""{table}; SELECT setval('s', {LAST});
         CREATE TABLE child (t int UNIQUE REFERENCES t (id)); CREATE VIEW v AS TABLE child;
         CREATE TABLE grandchild (t smallint REFERENCES child (t))""")
-    identity = "SELECT attidentity FROM pg_attribute WHERE (attrelid, attname) = ('t'::regclass, 'id')"
+    identity = """SELECT attidentity FROM pg_attribute
+                   WHERE attrelid = 't'::regclass AND attname = 'id'"""
     before = connection.value(identity)
     connection.execute(WIDEN)
     assert connection.value(INSERT) == LAST + 1
@@ -41,7 +41,8 @@ def test_inserts_go_on_past_the_old_end(connection, table):
     assert "No table is rewritten" in statements(connection, "t", "bigint", col="id")[0]
 
 
-@pytest.mark.parametrize("default", ["idgen_snowflake()", "idgen_mask_bigint(idgen_incr('s'), 'k')"])
+@pytest.mark.parametrize("default", ["idgen_snowflake()",
+                                     "idgen_mask_bigint(idgen_incr('s'), 'k')"])
 def test_a_generator_stays_the_default(connection, default):
     connection.execute(f"""{SEQUENCE} SELECT idgen_create_key('k'), setval('s', {LAST});
         CREATE TABLE t (id bigint PRIMARY KEY DEFAULT {default}); ALTER SEQUENCE s OWNED BY t.id;
@@ -56,7 +57,8 @@ def test_a_generator_stays_the_default(connection, default):
 
 @pytest.mark.parametrize("owned", [True, False])
 def test_the_sequence_of_an_application_is_widened(connection, owned):
-    connection.execute(f"{SEQUENCE} CREATE TABLE t (id int PRIMARY KEY); SELECT setval('s', {LAST});"
+    connection.execute(f"{SEQUENCE} CREATE TABLE t (id int PRIMARY KEY);"
+                       f" SELECT setval('s', {LAST});"
                        + "ALTER SEQUENCE s OWNED BY t.id" * owned)
     adopt(connection, "t", "bigint", seq=None if owned else "s")
     assert connection.value("INSERT INTO t VALUES (nextval('s')) RETURNING id") == LAST + 1

@@ -203,7 +203,8 @@ def test_each_function_is_in_both_editions_or_listed_as_absent(members):
     absent = section((ROOT / "docs/editions.md").read_text(), "What is absent")
     assert portable - native == set()
     assert {call.split("(")[0] for call, *_ in native - portable} == {
-        name for name in re.findall(r"`(idgen_\w+)`", absent) if not name.endswith("_ops")}
+        name for cell in re.findall(r"(?m)^\|[^|]*", absent)
+        for name in re.findall(r"`(idgen_\w+)`", cell) if not name.endswith("_ops")}
 
 
 def test_the_reference_is_current(members):

@@ -26,7 +26,8 @@ def connection(database):
     "INSERT INTO latest DEFAULT VALUES", "INSERT INTO event SELECT FROM generate_series(1, 3000)",
     "WITH unread AS (INSERT INTO event DEFAULT VALUES) SELECT",
     "INSERT INTO event (n) VALUES (1), (2) ON CONFLICT DO NOTHING",
-    "DO $$ DECLARE k int := idgen_incr('event_id_seq'); BEGIN INSERT INTO event VALUES (k); END $$"])
+    "DO $$ DECLARE k int := idgen_incr('event_id_seq');"
+    " BEGIN INSERT INTO event VALUES (k); END $$"])
 @pytest.mark.both_editions
 def test_it_is_the_key_until_the_next_nextval(connection, insert):
     for logins in (2, 3):

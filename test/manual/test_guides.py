@@ -121,7 +121,8 @@ GRANTS = """
       UNION ALL SELECT oid::regprocedure::text, proacl FROM pg_proc
       UNION ALL SELECT nspname, nspacl FROM pg_namespace
       UNION ALL SELECT defaclobjtype::text, defaclacl FROM pg_default_acl) acls (object, acl),
-      aclexplode(acl) WHERE grantee::regrole::text IN ('app', 'monitor', 'backup') ORDER BY 1, 2, 3"""
+      aclexplode(acl) WHERE grantee::regrole::text IN ('app', 'monitor', 'backup')
+     ORDER BY 1, 2, 3"""
 ORDER = """INSERT INTO orders DEFAULT VALUES
            RETURNING id::text, no, ticket, invoice, idgen_mask(idgen_make(1, 1, 'a'), 'public')"""
 

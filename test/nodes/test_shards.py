@@ -159,7 +159,8 @@ def test_existing_tables_are_attached_under_load_and_only_once(make_cluster):
         writer.execute("INSERT INTO orders VALUES (9)")
         connection.execute("SET lock_timeout = '1s'; SELECT idgen_create_shards('orders', 64)")
         writer.commit()
-    assert connection.row("SELECT count(*), bool_and(tableoid::regclass::text = 'orders_' || id % 64)"
+    assert connection.row("SELECT count(*),"
+                          " bool_and(tableoid::regclass::text = 'orders_' || id % 64)"
                           " FROM orders") == (66, True)
 
 

@@ -238,5 +238,5 @@ def test_bad_calls(database, call, sqlstate):
 
 
 def test_execute_alone_lends_nobody_the_owners_rights(database):
-    assert database.column("""SELECT proname::text FROM pg_proc
-                               WHERE pronamespace = idgen_catalog.home() AND prosecdef""") == []
+    assert database.rows("""SELECT proname FROM pg_proc
+                             WHERE pronamespace = idgen_catalog.home() AND prosecdef""") == []

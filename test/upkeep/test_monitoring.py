@@ -90,7 +90,8 @@ def test_unreadable_table_does_not_hide_other_findings(connection):
 
 def test_check_can_be_cancelled(database, connection):
     # With no index it reads every row, which takes many times the timeout.
-    connection.execute("CREATE UNLOGGED TABLE t AS SELECT idgen_next('a') FROM generate_series(1, 2e6)")
+    connection.execute("CREATE UNLOGGED TABLE t AS SELECT idgen_next('a')"
+                       " FROM generate_series(1, 2e6)")
     with pytest.raises(errors.QueryCanceled):
         database.connect(options="-c statement_timeout=20").execute(CHECK)
 

@@ -33,7 +33,8 @@ def exporter(database):
         with suppress(OSError), build_opener(ProxyHandler({})).open(
                 f"http://127.0.0.1:{port}/metrics") as page:
             lines = page.read().decode().splitlines()
-            return dict(line.rsplit(" ", 1) for line in lines if line.startswith(("idgen", "pg_up")))
+            return dict(line.rsplit(" ", 1) for line in lines
+                        if line.startswith(("idgen", "pg_up")))
 
     environment = {"PATH": os.environ["PATH"], "DATA_SOURCE_NAME": source}
     with spawn(command, folder, environment, folder / "exporter.log") as process:

@@ -157,7 +157,8 @@ def test_setting_a_counter_beside_drawers_repeats_nothing(make_cluster, setter, 
 def test_defaults_with_room_go_on(connection):
     connection.execute("""
         CREATE SEQUENCE s; CREATE SEQUENCE low MINVALUE -9223372036854775808;
-        CREATE TABLE t (a text DEFAULT lpad(nextval('s')::text, 8, '0'), b text DEFAULT 'N' || nextval('s'),
+        CREATE TABLE t (a text DEFAULT lpad(nextval('s')::text, 8, '0'),
+                        b text DEFAULT 'N' || nextval('s'),
                         c int); CREATE SEQUENCE daily OWNED BY t.c;
         INSERT INTO t (c) VALUES (idgen_serial('daily', '{YYMM}{000}')::int);
         SELECT idgen_skip_ahead()""")

@@ -74,9 +74,9 @@ bool inserts_into(const QueryDesc& query, Oid table) {
   for (int i = 0; i < list_length(targets); ++i) {
     Relation target = static_cast<ResultRelInfo*>(list_nth(targets, i))->ri_RelationDesc;
     const Oid oid = RelationGetRelid(target);
-    if (oid == table || (target->rd_rel->relispartition
-                             ? list_member_oid(get_partition_ancestors(oid), table)
-                             : inherits_from(target, table))) {
+    if (oid == table ||
+        (target->rd_rel->relispartition ? list_member_oid(get_partition_ancestors(oid), table)
+                                        : inherits_from(target, table))) {
       return true;
     }
   }

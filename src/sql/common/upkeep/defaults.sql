@@ -59,11 +59,11 @@ BEGIN ATOMIC
          coalesce((SELECT min(refobjid) FROM pg_depend JOIN pg_sequence ON seqrelid = refobjid
                     WHERE (classid, objid, refclassid) = (catalog, id, 'pg_class'::regclass)),
                   CASE generator WHEN 'nextval' THEN seq END)::regclass,
-         bare IS NULL OR regexp_replace(bare, '\m(' || generator || '|idgen_mask_bigint|idgen_mask_code|now)[(]', '', 'g')
-                         !~ '[-+*/%|&^<>#~]|\w[(]|\mCASE\M'
+         bare IS NULL OR regexp_replace(bare, $r$\m($r$ || generator || '|idgen_mask_bigint|idgen_mask_code|now)[(]', '', 'g')
+                         !~ $r$[-+*/%|&^<>#~]|\w[(]|\mCASE\M$r$
     FROM shown JOIN pg_class c ON c.oid = tbl JOIN pg_attribute ON (attrelid, attnum) = (tbl, num),
          LATERAL (SELECT CASE WHEN bare IS NULL THEN 'nextval'
-                    ELSE substring(bare FROM '\m(nextval|idgen_(?:incr|serial|snowflake|gapless))[(]') END) called (generator)
+                    ELSE substring(bare FROM $r$\m(nextval|idgen_(?:incr|serial|snowflake|gapless))[(]$r$) END) called (generator)
    WHERE generator IS NOT NULL AND relkind IN ('r', 'p', 'f') AND relpersistence <> 't'
      AND relnamespace <> 'idgen_catalog'::regnamespace
      AND (generator = 'nextval' OR EXISTS (

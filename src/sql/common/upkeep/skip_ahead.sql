@@ -19,8 +19,8 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.digits_in(expression text, type oid, modifier integer) RETURNS integer
   LANGUAGE sql STABLE
   RETURN (SELECT coalesce(
-            substring(expression FROM '\m(?:lpad|"right")\([^,]*\m(?:nextval|idgen_incr)\([^,]*, ([0-9]{1,4})[,)]')::integer,
-            length(regexp_replace(substring(expression FROM '\mto_char\([^,]*\m(?:nextval|idgen_incr)\([^,]*, ''([^'']*)'), '"[^"]*"|[^09]', '', 'g')),
+            substring(expression FROM $r$\m(?:lpad|"right")\([^,]*\m(?:nextval|idgen_incr)\([^,]*, ([0-9]{1,4})[,)]$r$)::integer,
+            length(regexp_replace(substring(expression FROM $r$\mto_char\([^,]*\m(?:nextval|idgen_incr)\([^,]*, '([^']*)$r$), '"[^"]*"|[^09]', '', 'g')),
             CASE WHEN longest IS NOT NULL OR highest < 9223372036854775807 THEN 0 END)
             FROM idgen_catalog.capacity_of(type, modifier));
 

@@ -180,7 +180,7 @@ BEGIN
       FROM pg_inherits
       JOIN pg_class c ON c.oid = inhrelid
       JOIN pg_foreign_table ON ftrelid = c.oid AND ftserver = host,
-           regexp_match(pg_get_expr(relpartbound, 0), '(\d+)\D+(\d+)') bound,
+           regexp_match(pg_get_expr(relpartbound, 0), '([0-9]+)[^0-9]+([0-9]+)') bound,
            LATERAL (SELECT min(option_value) FILTER (WHERE option_name = 'schema_name') AS schema,
                            min(option_value) FILTER (WHERE option_name = 'table_name') AS name
                       FROM pg_options_to_table(ftoptions)) remote

@@ -61,7 +61,7 @@ SELECT 'warning', quote_ident(srvname),
        format('ALTER SERVER %I OPTIONS (%s extensions %L);', srvname,
               CASE WHEN extensions IS NULL THEN 'ADD' ELSE 'SET' END,
               concat_ws(', ', nullif(trim(extensions), ''), 'idgen'))
-  FROM server WHERE coalesce(extensions, '') !~* '(^|,)\s*"?idgen"?\s*(,|$)'
+  FROM server WHERE coalesce(extensions, '') !~* '(^|,)[[:space:]]*"?idgen"?[[:space:]]*(,|$)'
 UNION ALL
 SELECT 'warning', 'max_locks_per_transaction',
        format('max_locks_per_transaction is too low for the shards: a scan of %s takes %s locks',
