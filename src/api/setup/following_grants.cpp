@@ -19,7 +19,7 @@ bool running_own_grants = false;
 
 Oid catalog_of(ObjectType type) {
   if (type == OBJECT_FUNCTION || type == OBJECT_ROUTINE) return ProcedureRelationId;
-  if (type == OBJECT_TABLE) return RelationRelationId;
+  if (type == OBJECT_TABLE || type == OBJECT_SEQUENCE) return RelationRelationId;
   return type == OBJECT_SCHEMA ? NamespaceRelationId : InvalidOid;
 }
 
