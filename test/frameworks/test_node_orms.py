@@ -91,17 +91,12 @@ def test_drizzle_pushes_and_then_finds_no_change(drizzle, edition):
     assert "No changes detected" in drizzle.drizzle_kit("push")
 
 
-def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle, edition):
+def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle):
     drizzle.database.install_idgen()
     assert "Changes applied" in drizzle.drizzle_kit("push", tablesFilter=["!idgen_*"])
     assert matches(EXAMPLES["drizzle.ts"].shown, drizzle.node("drizzle.mjs"))
     sessions = drizzle.database.rows("TABLE idgen_sessions")
-    printed = drizzle.drizzle_kit("push")
-    if edition == "native":
-        assert "cannot drop view idgen_" in printed
-    else:
-        assert drizzle.database.value("SELECT to_regclass('idgen_sessions')") is None
-        drizzle.database.install_idgen()
+    assert "cannot drop view idgen_" in drizzle.drizzle_kit("push")
     assert drizzle.database.rows("TABLE idgen_sessions") == sessions
 
 

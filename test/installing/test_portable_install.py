@@ -104,7 +104,8 @@ def test_a_users_objects_with_its_names_stay_the_users(owner):
 @pytest.mark.parametrize("reset", [
     "DROP SCHEMA public CASCADE; CREATE SCHEMA public",
     "DROP TABLE item; DROP SEQUENCE counter, daily; DROP DOMAIN idgen CASCADE;"
-    " DROP EXTENSION pgcrypto CASCADE; DROP VIEW idgen_sessions"], ids=["schema", "one by one"])
+    " DROP EXTENSION pgcrypto CASCADE; DROP VIEW idgen_sessions CASCADE"],
+    ids=["schema", "one by one"])
 @pytest.mark.parametrize("is_removed", [False, True])
 def test_it_installs_again_after_a_reset(make_owned, reset, is_removed):
     (_, owner), (_, fresh) = make_owned(), make_owned()

@@ -7,6 +7,7 @@
 extern "C" {
 #include "catalog/pg_proc.h"
 #include "utils/acl.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 }
