@@ -239,8 +239,11 @@ def test_functions_that_need_the_callers_path_go_on(connection, kind):
     connection.execute(f"""{TABLES}
         CREATE FUNCTION norm(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT lower($1)';
         CREATE FUNCTION clean(text) RETURNS text IMMUTABLE LANGUAGE sql AS 'SELECT norm($1)';
-        CREATE INDEX ON t (clean(name)); ALTER TABLE child ADD CHECK (clean('A') = 'a');
+        ALTER TABLE child ADD CHECK (clean('A') = 'a');
         INSERT INTO t (name) VALUES ('A'); INSERT INTO child VALUES (1)""")
+    # Later servers refuse to build it.
+    if connection.info.server_version < 170000:
+        connection.execute("CREATE INDEX ON t (clean(name))")
     adopt(connection, "t", kind)
     assert connection.rows("SELECT clean(name) FROM t JOIN child ON t = id") == [("a",)]
 
