@@ -208,3 +208,16 @@ def test_setting_a_serial_goes_by_the_default(connection):
         connection.execute("SELECT idgen_serial_set('s', 60, '{YYYYMM}-{0}')")
     connection.execute("SELECT idgen_serial_set('s', 60, '{YYYYMMDD}-{0}')")
     assert connection.value("INSERT INTO t DEFAULT VALUES RETURNING substr(no, 10)") == "61"
+
+
+def test_a_portable_owner_jumps_only_once_nobody_draws(database, connection, edition):
+    connection.execute("CREATE SEQUENCE s; SET lock_timeout = '200ms'")
+    jump = "SELECT idgen_incr_set('s', 5000000)"
+    with database.connect(autocommit=False) as drawer:
+        drawer.execute("SELECT nextval('s')")
+        assert connection.value("SELECT idgen_incr_set('s', 5000)") == 5000
+        if edition == "portable":
+            with pytest.raises(errors.LockNotAvailable):
+                connection.execute(jump)
+            drawer.commit()
+        assert connection.value(jump) == 5000000

@@ -106,34 +106,42 @@ BEGIN
   END;
 END $$;
 
--- It gives up long before it could be part of a deadlock.
+-- It gives up long before it could be part of a deadlock. NULL if waiting longer would not help.
 CREATE OR REPLACE FUNCTION idgen_catalog.try_to_exclude_others(seq regclass) RETURNS boolean
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '50ms' AS $$
 BEGIN
   PERFORM idgen_catalog.exclude_others(seq);
   RETURN true;
-EXCEPTION WHEN insufficient_privilege OR lock_not_available OR object_in_use OR deadlock_detected THEN
-  RETURN false;
+EXCEPTION
+  WHEN lock_not_available OR deadlock_detected THEN RETURN false;
+  WHEN insufficient_privilege OR object_in_use THEN RETURN NULL;
 END $$;
 
--- setval could step back over what others draw meanwhile. An owner keeps them out if it can. Otherwise
--- idgen's callers are kept out, and setval is used only where nextval has half a million values to run through.
+-- setval could step back over what others draw meanwhile. An owner keeps them out, and waits for that if
+-- there are too many values to draw. Any other role keeps out idgen's callers, and uses setval only where
+-- nextval has a million values to run through.
 CREATE OR REPLACE FUNCTION idgen_catalog.pass_value(seq regclass, last bigint) RETURNS bigint
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   options constant pg_sequence := idgen_catalog.usable_sequence(seq, 'idgen_incr_set()', 'UPDATE');
   step constant numeric := options.seqincrement;
-  is_alone boolean := false;
+  upcoming numeric;
+  is_alone boolean;
   drawn numeric;
 BEGIN
   PERFORM idgen_catalog.in_range('value', last, -9223372036854775808, options.seqmax), idgen_catalog.commit_to_disk();
   BEGIN
-    IF idgen_catalog.next_value(options) + 1000 * step < last THEN
+    upcoming := idgen_catalog.next_value(options);
+    IF upcoming + 1000 * step < last THEN
       is_alone := idgen_catalog.try_to_exclude_others(seq);
+    END IF;
+    IF NOT is_alone AND upcoming + 999999 * step <= last THEN
+      PERFORM idgen_catalog.exclude_others(seq);
+      is_alone := true;
     END IF;
     PERFORM idgen_catalog.lock_briefly(seq);
     drawn := coalesce(idgen_catalog.next_value(options) - step, nextval(seq));
-    IF drawn + (CASE WHEN is_alone THEN 1 ELSE 500000 END) * step < last THEN
+    IF drawn + 1000000 * step <= last OR is_alone AND drawn + step < last THEN
       drawn := setval(seq, (last - (last - drawn) % step)::bigint);
     END IF;
     WHILE drawn + step <= last LOOP
