@@ -3,16 +3,12 @@
 import pytest
 from psycopg import errors
 
+from harness.notices import notices_of
+
 CATCH_UP = "SELECT kind, generator, old_position, new_position FROM idgen_catch_up()"
 FINDINGS = "SELECT severity, object FROM idgen_check() WHERE problem !~ 'gapless number'"
 DRAW = "INSERT INTO t DEFAULT VALUES RETURNING id"
 SOON = "idgen_snowflake_min(now() + interval '1 hour', '{}')"
-
-
-def warnings_of(connection):
-    seen = []
-    connection.add_notice_handler(lambda notice: seen.append(notice.message_primary))
-    return seen
 
 
 @pytest.mark.parametrize("column, imported, following", [
@@ -186,7 +182,7 @@ def test_refuses_another_length_of_period(connection, call):
 def test_warns_of_a_default_that_it_cannot_trace(connection, column):
     connection.execute(f"CREATE SEQUENCE s; CREATE TABLE t (id {column});"
                        " INSERT INTO t VALUES ('000500000000000')")
-    warnings = warnings_of(connection)
+    warnings = notices_of(connection)
     assert connection.rows("SELECT * FROM idgen_catch_up('t')") == []
     assert warnings == ["skipping column public.t.id"]
 
@@ -219,7 +215,7 @@ def test_reads_as_the_tables_owner(make_cluster):
         CREATE INDEX ON t (id) WHERE as_owner();
         INSERT INTO t VALUES (500);
         ALTER TABLE t OWNER TO tenant, ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY""")
-    warnings = warnings_of(connection)
+    warnings = notices_of(connection)
     assert connection.rows(CATCH_UP) == []
     assert warnings == ["skipping column public.t.id"]
 
@@ -292,7 +288,7 @@ def test_the_plan_says_what_would_happen_and_moves_nothing(connection):
                              ('zzzzzy000000cls', 1, 1, 1, '2021-8', 0);
         INSERT INTO u VALUES (idgen_make(60, 0, 'a'), 700, 1, 3, '2020-2', 0)""")
     state = "SELECT kind, position FROM idgen_status WHERE kind <> 'snowflake'"
-    before, warnings = connection.rows(state), warnings_of(connection)
+    before, warnings = connection.rows(state), notices_of(connection)
     with connection.transaction():
         connection.execute("SET TRANSACTION READ ONLY")
         plan = connection.rows("SELECT * FROM idgen_catch_up_plan()")

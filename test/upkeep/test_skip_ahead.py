@@ -6,16 +6,12 @@ from datetime import timedelta
 import pytest
 from psycopg import errors
 
+from harness.notices import notices_of
+
 pytestmark = pytest.mark.both_editions
 
 SKIP = "SELECT kind, generator, old_position, new_position FROM idgen_skip_ahead({}) OFFSET 1"
 DAILY = "'{YYYYMMDD}-{0}', 'Asia/Jakarta'"
-
-
-def warnings_of(connection):
-    warnings = []
-    connection.add_notice_handler(lambda notice: warnings.append(notice.message_primary))
-    return warnings
 
 
 def test_every_ascending_sequence_moves_in_whole_steps(connection):
@@ -25,7 +21,7 @@ def test_every_ascending_sequence_moves_in_whole_steps(connection):
         CREATE SEQUENCE "Tens" START 3 INCREMENT 10; SELECT nextval('"Tens"');
         CREATE SEQUENCE cached CACHE 50; CREATE SEQUENCE kept; CREATE SEQUENCE down INCREMENT -1;
         CREATE TEMP SEQUENCE passing; SELECT idgen_gapless('invoice')""")
-    warnings = warnings_of(connection)
+    warnings = notices_of(connection)
     assert connection.rows(SKIP.format("995, '{kept}'")) == [
         ("counter", 'public."Tens"', 3, 1003), ("counter", "public.cached", 0, 995),
         ("counter", "public.t_id_seq", 1, 996), ("counter", "public.t_n_seq", 1, 996)]
@@ -180,7 +176,7 @@ def test_a_serial_outlives_a_rename_and_a_skip_that_is_rolled_back(connection):
 
 def test_other_connections_are_named(database, connection):
     connection.execute("CREATE SEQUENCE s CACHE 100")
-    warnings = warnings_of(connection)
+    warnings = notices_of(connection)
     with database.connect(autocommit=False) as other:
         other.execute("ALTER SEQUENCE s CACHE 50")
         with pytest.raises(errors.LockNotAvailable, match="public.s .another transaction"):

@@ -6,13 +6,11 @@ from functools import partial
 
 from bench.results import Findings
 from bench.rig import Rig
-from bench.rounds import Sample, progress
+from bench.rounds import Sample
+from bench.tenfold import BOUND, Figures, run_at_both_sizes
 from harness import Database
 
 SMALL = 60
-GROWTH = 10
-# Linear, with room for noise and for caches that the larger size outgrows.
-BOUND = 12
 
 FAMILY = """CREATE TABLE parent (id serial PRIMARY KEY);
 DO $$ BEGIN FOR n IN 1..{count} LOOP
@@ -20,7 +18,6 @@ DO $$ BEGIN FOR n IN 1..{count} LOOP
         CREATE VIEW view%1$s AS SELECT id FROM parent JOIN child%1$s ON parent = id', n);
 END LOOP; END $$"""
 PRINTING, RUNNING = "Checking and printing", "Running the statements"
-Figures = dict[tuple[str, int], list[float]]
 
 
 def one_round(database: Database, count: int, millis: Figures) -> float:
@@ -37,16 +34,9 @@ def one_round(database: Database, count: int, millis: Figures) -> float:
 
 
 def measure(rig: Rig, findings: Findings) -> None:
-    small = rig.size(SMALL)
-    large = small * GROWTH
     millis: Figures = defaultdict(list)
-    rounds = {}
-    for count in (small, large):
-        progress(f"  making {count:,} children and views")
-        database = rig.database.cluster.create_database()
-        database.execute(FAMILY.format(count=count))
-        rounds[str(count)] = partial(one_round, database, count, millis)
-    rig.compare("adopting", rounds, 5, warm_ups=0)
+    small, large = run_at_both_sizes(rig, "adopting", SMALL, [FAMILY],
+                                     partial(one_round, millis=millis))
 
     rows = []
     for label in (PRINTING, RUNNING):

@@ -8,13 +8,11 @@ from pathlib import Path
 
 from bench.results import Findings
 from bench.rig import Rig
-from bench.rounds import Sample, progress
+from bench.rounds import Sample
+from bench.tenfold import BOUND, Figures, run_at_both_sizes
 from harness import Database
 
 SMALL = 500
-GROWTH = 10
-# Linear, with room for noise and for caches that the larger size outgrows.
-BOUND = 12
 
 TABLES = """DO $$ BEGIN FOR n IN 1..{count} LOOP
     EXECUTE format('CREATE SEQUENCE s%s; CREATE TABLE t%1$s (id idgen PRIMARY KEY DEFAULT
@@ -36,7 +34,6 @@ CALLS = {
     "`idgen_lease`": HOLD,
     "`idgen_catch_up`": "SELECT count(*) FROM idgen_catch_up()",
 }
-Figures = dict[tuple[str, int], list[float]]
 
 
 def private_kib(pid: int) -> int:
@@ -61,18 +58,11 @@ def one_round(database: Database, count: int, millis: Figures, mib: Figures) -> 
 
 
 def measure(rig: Rig, findings: Findings) -> None:
-    small = rig.size(SMALL)
-    large = small * GROWTH
     millis: Figures = defaultdict(list)
     mib: Figures = defaultdict(list)
-    rounds = {}
-    for count in (small, large):
-        progress(f"  making {count:,} tables")
-        database = rig.database.cluster.create_database()
-        database.execute("CREATE TABLE held (token uuid)")
-        database.execute(TABLES.format(count=count))
-        rounds[str(count)] = partial(one_round, database, count, millis, mib)
-    rig.compare("upkeep", rounds, 5, warm_ups=0)
+    small, large = run_at_both_sizes(rig, "upkeep", SMALL,
+                                     ["CREATE TABLE held (token uuid)", TABLES],
+                                     partial(one_round, millis=millis, mib=mib))
 
     rows = []
     for label in CALLS:

@@ -63,8 +63,7 @@ BEGIN
       INTO title, removal, creation, setting FROM pg_trigger WHERE oid = id;
   WHEN 'pg_rewrite'::regclass THEN
     SELECT format('RULE %I ON %s', rulename, host), format('DROP RULE %I ON %s;', rulename, host),
-           -- PL/pgSQL before 14.11 and 15.6 would end the statement at the first of several actions.
-           format('EXECUTE %L;', pg_get_ruledef(id)),
+           pg_get_ruledef(id),
            format('ALTER TABLE %s ', host) || (firing ->> ev_enabled::text)
              || format(' RULE %I;', rulename)
       INTO title, removal, creation, setting FROM pg_rewrite WHERE oid = id;

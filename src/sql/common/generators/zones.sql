@@ -18,9 +18,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.zone_of_serial(wanted regclass, format 
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
   SET standard_conforming_strings = on AS $$
 DECLARE
+  f constant idgen_catalog.format := CASE WHEN wanted IS NOT NULL THEN idgen_catalog.read_format(format) END;
   calls jsonb[];
 BEGIN
-  IF wanted IS NULL OR NOT idgen_catalog.has_date(idgen_catalog.read_format(format)) THEN
+  IF wanted IS NULL OR NOT idgen_catalog.has_date(f) THEN
     RETURN 'UTC';
   END IF;
   calls := ARRAY(
@@ -33,7 +34,7 @@ BEGIN
      WHERE (refclassid, refobjid) = ('pg_class'::regclass, wanted) AND call ->> 'seq' = wanted::text);
   -- On a sequence that is yet unused, the wrong length of period would stay, and every insert fail.
   PERFORM idgen_catalog.require_length(format('sequence %s', wanted), idgen_catalog.length_of((idgen_catalog.read_format(call ->> 'format')).period),
-                                       idgen_catalog.length_of((idgen_catalog.read_format(format)).period))
+                                       idgen_catalog.length_of(f.period))
      FROM unnest(calls) call WHERE call ->> 'format' IS NOT NULL;
   RETURN idgen_catalog.only_zone(format('sequence %s', wanted), ARRAY(SELECT call ->> 'zone' FROM unnest(calls) call));
 END $$;

@@ -80,12 +80,12 @@ BEGIN ATOMIC
            SELECT FROM idgen_catalog.numbering_part p WHERE p.tbl = shown.tbl AND is_record AND tgattr[0] = num));
 END;
 
--- Those that another transaction holds or awaits for DDL, so that reading them would wait.
-CREATE OR REPLACE FUNCTION idgen_catalog.locked_tables() RETURNS SETOF oid
+-- Those that another transaction holds or awaits for DDL. With the default, reading them would wait.
+CREATE OR REPLACE FUNCTION idgen_catalog.locked_tables(modes text[] DEFAULT '{AccessExclusiveLock}') RETURNS SETOF oid
   LANGUAGE sql
 BEGIN ATOMIC
   SELECT relation FROM pg_locks
-   WHERE mode = 'AccessExclusiveLock' AND locktype = 'relation' AND pid IS DISTINCT FROM pg_backend_pid()
+   WHERE mode = ANY (modes) AND locktype = 'relation' AND pid IS DISTINCT FROM pg_backend_pid()
      AND database = (SELECT oid FROM pg_database WHERE datname = current_database());
 END;
 

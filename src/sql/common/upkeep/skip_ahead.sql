@@ -34,17 +34,15 @@ BEGIN ATOMIC
     SELECT seq, bool_or(generator = 'idgen_serial') AS is_serial, min(maximum - "position") AS room,
            (array_agg(limited_by ORDER BY maximum - "position"))[1] AS limited_by
       FROM idgen_catalog.rooms(false) GROUP BY seq
+  ), filled AS MATERIALIZED (
+    SELECT * FROM idgen_catalog.filled_columns()
   ), shapers AS MATERIALIZED (
     SELECT seq, format('%s.%I', tbl, col) AS title, idgen_catalog.digits_in(expression, atttypid, atttypmod) AS digits
-      FROM idgen_catalog.filled_columns() JOIN pg_attribute ON (attrelid, attnum) = (tbl, num)
+      FROM filled JOIN pg_attribute ON (attrelid, attnum) = (tbl, num)
      WHERE NOT is_plain AND generator IN ('nextval', 'idgen_incr')
   ), dated_defaults AS (
-    SELECT seq FROM idgen_catalog.filled_columns()
+    SELECT seq FROM filled
      WHERE generator = 'idgen_serial' AND idgen_catalog.is_dated(idgen_catalog.call_in(expression, generator, '{seq,format}') ->> 'format')
-  ), altered AS (
-    SELECT relation FROM pg_locks
-     WHERE mode IN ('ShareRowExclusiveLock', 'AccessExclusiveLock') AND granted AND pid IS DISTINCT FROM pg_backend_pid()
-       AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
   ), own AS MATERIALIZED (
     SELECT s.*, nspname, relname, idgen_catalog.seen_position(seqrelid) AS old,
            ceil(margin::numeric / seqincrement) * seqincrement AS distance,
@@ -70,7 +68,8 @@ BEGIN ATOMIC
            WHEN NOT (has_sequence_privilege(seqrelid, 'SELECT') AND has_sequence_privilege(seqrelid, 'UPDATE')
                      OR has_sequence_privilege(owner, seqrelid, 'SELECT') AND has_sequence_privilege(owner, seqrelid, 'UPDATE'))
              THEN ARRAY['42501', format('neither you nor role %s has SELECT and UPDATE on it', owner::regrole)]
-           WHEN old IS NULL OR seqrelid IN (TABLE altered) THEN '{55P03,"another transaction has locked it"}'
+           WHEN old IS NULL OR seqrelid IN (SELECT idgen_catalog.locked_tables('{ShareRowExclusiveLock,AccessExclusiveLock}'))
+             THEN '{55P03,"another transaction has locked it"}'
            WHEN seqcycle THEN '{55000,"it cycles"}'
            WHEN old + distance + seqincrement > seqmax THEN ARRAY['2200H', format('it ends at %s', seqmax)]
            WHEN is_dated AND old % 1000000000 + distance >= 999999999 THEN '{2200H,"its period has no more counts"}'

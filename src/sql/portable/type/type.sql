@@ -58,8 +58,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.read_field(field text, width integer) R
   RETURN CASE WHEN field COLLATE "C" ~ '^(#*[0-9a-z]+|[0-9a-z]+#*)$'
     THEN lpad(coalesce(nullif(ltrim(btrim(field, '#'), '0'), ''), '0'), width, '#') END;
 
--- An id or a class, trimmed and in lower case. btrim takes twelve bytes for each character of a text, and none for a bytea's.
-CREATE OR REPLACE FUNCTION idgen_catalog.unpadded(value text) RETURNS text
+-- btrim takes twelve bytes for each character of a text, and none for a bytea's.
+CREATE OR REPLACE FUNCTION idgen_catalog.word_in_long_text(value text) RETURNS text
   LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   word bytea;
@@ -70,10 +70,15 @@ BEGIN
   RETURN CASE WHEN length(word) <= 15 THEN idgen_catalog.folded(encode(word, 'escape')) END;
 END $$;
 
+-- An id or a class, trimmed and in lower case.
+CREATE OR REPLACE FUNCTION idgen_catalog.word_in(value text) RETURNS text
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE
+  RETURN CASE WHEN octet_length(value) <= 256 THEN idgen_catalog.folded(value) ELSE idgen_catalog.word_in_long_text(value) END;
+
 CREATE OR REPLACE FUNCTION idgen_catalog.try_id(id text) RETURNS text
   LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  id := CASE WHEN octet_length(id) <= 256 THEN idgen_catalog.folded(id) ELSE idgen_catalog.unpadded(id) END;
+  id := idgen_catalog.word_in(id);
   RETURN CASE WHEN octet_length(id) = 15 THEN idgen_catalog.read_field(left(id, 6), 6)
     || idgen_catalog.read_field(substr(id, 7, 6), 6) || idgen_catalog.read_field(substr(id, 13), 3) END;
 END $$;
@@ -81,7 +86,7 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.read_class(class text) RETURNS text
   LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  name constant text := CASE WHEN octet_length(class) <= 256 THEN idgen_catalog.folded(class) ELSE idgen_catalog.unpadded(class) END;
+  name constant text := idgen_catalog.word_in(class);
   suffix constant text := CASE WHEN octet_length(name) <= 3 THEN idgen_catalog.read_field(name, 3) END;
 BEGIN
   IF suffix IS NULL THEN
