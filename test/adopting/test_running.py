@@ -51,6 +51,21 @@ def test_it_gets_past_a_writer_that_locks_in_another_order(database, connection,
     assert connection.value(KEY_TYPE) == "bigint"
 
 
+def test_a_writer_that_closes_the_circle_late_is_no_victim(database, connection):
+    # The server looks for a deadlock once in each wait, so now only the writer would find it.
+    connection.execute(f"{TABLES} SET deadlock_timeout = '10ms'")
+    with database.connect(autocommit=False) as writer, ThreadPoolExecutor() as pool:
+        writer.execute("TABLE parent")
+        running = pool.submit(adopt, connection, "parent", "bigint")
+        wait_until(lambda: writer.rows(
+            "SELECT FROM pg_locks WHERE pg_backend_pid() = ANY (pg_blocking_pids(pid))"
+            " AND waitstart < clock_timestamp() - interval '200ms'"))
+        writer.execute("INSERT INTO child VALUES (1)")
+        writer.commit()
+        running.result()
+    assert connection.value("SELECT pg_typeof(parent)::text FROM child") == "bigint"
+
+
 def test_the_callers_lock_timeout_holds(database, connection):
     connection.execute(f"{TABLES} SET lock_timeout = '200ms'")
     rows = statements(connection, "parent", "snowflake")
