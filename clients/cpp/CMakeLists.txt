@@ -14,6 +14,12 @@ foreach(header IN LISTS public_headers)
        CONTENT "#include \"@header@\"\n" @ONLY)
 endforeach()
 
+set(greeting_file ${PROJECT_SOURCE_DIR}/clients/greeting.sql)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${greeting_file})
+file(READ ${greeting_file} greeting)
+file(CONFIGURE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/greeting.inc
+     CONTENT "R\"sql(@greeting@)sql\"\n" @ONLY)
+
 # Of the core it takes the id alone, which spares its users OpenSSL.
 file(GLOB client_sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(idgen_client STATIC ${client_sources} ${PROJECT_SOURCE_DIR}/src/core/id.cpp)
@@ -23,7 +29,7 @@ set_target_properties(idgen_client PROPERTIES
 target_compile_features(idgen_client PUBLIC cxx_std_20)
 target_include_directories(idgen_client
   PUBLIC $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>
-  PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  PRIVATE ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(idgen_client PRIVATE PostgreSQL::PostgreSQL Threads::Threads)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/idgen)

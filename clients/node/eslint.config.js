@@ -4,7 +4,7 @@ import globals from 'globals';
 import ts from 'typescript-eslint';
 
 export default defineConfig(
-  { ignores: ['dist'] },
+  { ignores: ['dist', 'src/generated'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.nodeBuiltin }, rules: { 'max-len': ['error', 100] } },
   {

@@ -2,7 +2,6 @@
 
 import math
 import socket
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 
@@ -14,7 +13,7 @@ from harness import wait_until
 from harness.absent_standby import cancel_the_waiting_commit, lose_the_standby
 from harness.pooler import Pooler
 from harness.process import children_of, frozen
-from harness.python_tools import environment_for, output_of
+from harness.python_tools import environment_for, output_of, tools_python
 
 pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
@@ -56,7 +55,7 @@ def test_both_are_usable_after_an_outage_that_outlasts_the_timeout(tickets):
         tickets.cluster.stop()
         ids.next("a"), values.next()
         for error in pool.map(error_of, [lambda: ids.next("a"), values.next]):
-            assert error.is_transient and str(tickets.cluster.folder) in error.message
+            assert error.is_transient and "Is the server running" in error.message
         tickets.cluster.start()
         assert ids.next("a") == "#####2#####0##a"
         assert values.next() > 1
@@ -78,12 +77,14 @@ def test_a_silent_host_is_passed_over(from_environment, database, monkeypatch):
         assert ids.next("a") == "#####1#####0##a"
 
 
+@pytest.mark.frameworks
 def test_a_silent_address_of_a_name_is_passed_over(make_cluster, tmp_path):
+    """That is psycopg's work, and Debian's is too old for it."""
     database = make_cluster(tcp=True).create_database()
     (tmp_path / "hosts").write_text("127.0.0.2 shop.test\n127.0.0.1 shop.test\n")
     with socket.create_server(("127.0.0.2", database.cluster.port)) as silent:
         assert output_of(
-            sys.executable, "-c",
+            tools_python(), "-c",
             "import idgen; ids = idgen.HighLowAllocator(timeout=3); print(ids.next('a'), end='')",
             environment={**environment_for(database), "PGHOST": "shop.test",
                          "LD_PRELOAD": "libnss_wrapper.so",
@@ -141,9 +142,10 @@ def test_only_silent_hosts_time_out():
 
 @pytest.mark.parametrize("option, sqlstate", [
     ("sslmode=bogus", "22023"), ("port=abc", "22023"), ("port=70000", "22023"),
-    ("port=1,2,3", "22023"), ("target_session_attrs=bogus", "22023"), ("keepalives=x", "22023"),
-    ("service=missing", "22023"), ("bogus=1", "22023"), ("no_value", "22023"),
-    ("dbname=missing", "3D000"), ("user=missing", "28000"),
+    ("port=1,2,3", "22023"), ("target_session_attrs=bogus", "22023"),
+    ("host=127.0.0.1 keepalives=x", "22023"), ("service=missing", "22023"),
+    ("bogus=1", "22023"), ("no_value", "22023"), ("dbname=missing", "3D000"),
+    ("user=missing", "28000"),
 ])
 def test_a_mistake_is_not_retried(option, sqlstate, shared_cluster):
     conninfo = f"{shared_cluster.admin.conninfo} {option}"

@@ -26,7 +26,8 @@ def repository(tmp_path):
                     ignore=shutil.ignore_patterns("__pycache__", "build", "*.egg-info"))
     for part in ("scripts", "src/sql"):
         shutil.copytree(ROOT / part, tmp_path / "repository" / part)
-    shutil.copy(ROOT / "idgen.control", tmp_path / "repository")
+    for part in ("idgen.control", "clients/greeting.sql"):
+        shutil.copy(ROOT / part, tmp_path / "repository" / part)
     return tmp_path / "repository"
 
 
@@ -69,7 +70,7 @@ def test_it_installs_whole_makes_ids_and_moves(source_of, repository, database, 
     run(*PIP, "install", *OFFLINE, "--target", site, source_of(repository, run))
     shutil.rmtree(repository)
     assert package_files(site / "idgen") == {*package_files(PACKAGE / "src/idgen"),
-                                             Path("portable.sql")}
+                                             Path("greeting.sql"), Path("portable.sql")}
     assert (site / "idgen/portable.sql").read_text() == portable_sql()
     module, id = run(sys.executable, "-c", DRAW).split()
     assert module == str(site / "idgen/__init__.py")

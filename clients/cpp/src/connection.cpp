@@ -1,132 +1,106 @@
 #include "connection.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <system_error>
+#include <poll.h>
+
+#include "core/ascii.hpp"
+#include "fork.hpp"
 
 namespace idgen::client {
 namespace {
 
-// The extension's schema, or the portable edition's. Any role may give a function that name, so
-// only those of the edition's owner count. regnamespace prints names quoted where they must be.
-constexpr const char* kFindSchemas = R"(
-    SELECT pg_catalog.count(*), pg_catalog.string_agg(name, ', ' ORDER BY name) FROM (
-      SELECT extnamespace::pg_catalog.regnamespace::pg_catalog.text
-      FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen'
-      UNION
-      SELECT pronamespace::pg_catalog.regnamespace::pg_catalog.text
-      FROM pg_catalog.pg_proc JOIN pg_catalog.pg_namespace
-        ON nspowner OPERATOR(pg_catalog.=) proowner
-      WHERE proname OPERATOR(pg_catalog.=) 'idgen_lease'
-        AND nspname OPERATOR(pg_catalog.=) 'idgen_catalog'
-        AND NOT EXISTS (
-          SELECT FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen')
-    ) AS schemas (name))";
+constexpr const char* kGreeting =
+#include "greeting.inc"
+    ;
+enum GreetingColumn { kSqlstate, kMessage, kSchema = 3, kCallEnding, kFindCall, kCancelCall };
 
-// Gives each candidate an equal share of the time that is left, until an attempt succeeds.
-template <class Attempt>
-void try_in_turn(const std::vector<Conninfo>& candidates, Deadline deadline,
-                 const Attempt& attempt) {
-  if (candidates.size() == 1) return attempt(candidates.front(), deadline);
-
-  // A share of an endless timeout would be endless too.
-  constexpr Clock::duration kLongestShare = std::chrono::seconds(10);
-  std::string failures = "no host could be reached:\n";
-  auto untried = std::ssize(candidates);
-  for (const Conninfo& candidate : candidates) {
-    const Deadline now = Clock::now();
-    try {
-      return attempt(candidate, now + std::min((deadline - now) / untried--, kLongestShare));
-    } catch (const Error& error) {
-      if (!error.is_transient()) throw;
-      failures.append(error.what()).append("\n");
-    }
+Error error_of(const PGconn* connection, const PGresult* result = nullptr) {
+  const char* code = PQresultErrorField(result, PG_DIAG_SQLSTATE);
+  std::string message = code == nullptr ? PQerrorMessage(connection) : "";
+  for (const char field : {PG_DIAG_MESSAGE_PRIMARY, PG_DIAG_MESSAGE_DETAIL, PG_DIAG_MESSAGE_HINT}) {
+    if (const char* text = PQresultErrorField(result, field)) message.append(text).append("\n");
   }
-  throw Error(sqlstate::kCannotConnect, failures);
+  return {code == nullptr ? sqlstate::kConnectionFailure : code, std::string(ascii::trim(message))};
+}
+
+// A commit whose wait for the standby is cut short succeeds, and a failover can undo it.
+void note_cancelled_commit(void* error, const PGresult* notice) {
+  const char* function = PQresultErrorField(notice, PG_DIAG_SOURCE_FUNCTION);
+  if (function == nullptr || std::string_view(function) != "SyncRepWaitForLSN") return;
+  static_cast<std::optional<Error>*>(error)->emplace(
+      sqlstate::kQueryCanceled, PQresultErrorField(notice, PG_DIAG_MESSAGE_PRIMARY));
 }
 
 }  // namespace
 
-std::int64_t to_integer(const std::string& field) {
-  std::int64_t value = 0;
-  const char* end = field.data() + field.size();
-  const auto parsed = std::from_chars(field.data(), end, value);
-  if (parsed.ec != std::errc{} || parsed.ptr != end) {
-    throw Error(sqlstate::kInternalError, "the server sent \"" + field + "\" for a number");
+// libpq stays with a pooler that takes logins for a server that is gone, so each host gets to be
+// the first for a share of the time.
+Connection::Connection(std::string conninfo, Patience patience) : conninfo_(std::move(conninfo)) {
+  const std::vector<Options> ways = rotations(conninfo_);
+  for (auto way = ways.begin(); greeting_.empty(); ++way) {
+    try {
+      const Patience share = patience.shared_among(ways.end() - way);
+      handle_ = log_in(conninfo_, *way, share);
+      PQsetNoticeReceiver(handle_.get(), note_cancelled_commit, &error_);
+      send(kGreeting);
+      greeting_ = await_row(share) ? row_ : throw timeout_error();
+    } catch (const Error& error) {
+      if (!error.is_transient() || way + 1 == ways.end()) throw;
+    }
   }
-  return value;
+  if (!greeting_[kSqlstate].empty()) throw Error(greeting_[kSqlstate], greeting_[kMessage]);
 }
 
-Connection::Connection(const std::string& conninfo, Deadline deadline,
-                       const std::atomic<bool>* abandon)
-    : abandon_(abandon) {
-  const std::vector<Conninfo> hosts = Conninfo(conninfo).hosts();
-  try {
-    try_in_turn(hosts, deadline, [this](const Conninfo& host, Deadline host_deadline) {
-      try_in_turn(host.addresses(), host_deadline,
-                  [this](const Conninfo& address, Deadline share) { open(address, share); });
-    });
-  } catch (const Error& error) {
-    // Not before: as in libpq, a mistake in one host's options does not bar the other hosts.
-    if (error.is_transient()) std::ranges::for_each(hosts, &Conninfo::require_valid);
-    throw;
+Row Connection::call(const std::string& function_call, const std::vector<const char*>& parameters,
+                     Patience patience, bool patiently) {
+  send("SELECT * FROM " + greeting_[kSchema] + "." + function_call + greeting_[kCallEnding],
+       parameters);
+  const Clock::duration timeout = patience.deadline - Clock::now();
+  for (; !await_row(patience); patience.deadline = Clock::now() + timeout) {
+    patience.deadline = Clock::now() + timeout;
+    if (patiently && !patience.is_over() && ask(greeting_[kFindCall], patience) != Row{}) continue;
+    handle_.reset();
+    ask(greeting_[kCancelCall], {deadline_after(std::chrono::seconds(1))});
+    throw timeout_error();
   }
+  return row_;
 }
 
-Row Connection::call(std::string_view function_call, Parameters parameters, Deadline deadline) {
-  send_call(function_call, parameters, deadline);
-  if (!channel_->await_answer(until(deadline))) give_up();
-  return channel_->answer();
-}
-
-Row Connection::call_patiently(std::string_view function_call, Parameters parameters,
-                               std::chrono::milliseconds timeout) {
-  send_call(function_call, parameters, deadline_after(timeout));
-  while (!channel_->await_answer(until(deadline_after(timeout)))) {
-    if (until(Deadline::max()).is_over() || !host_answers(deadline_after(timeout))) give_up();
-  }
-  return channel_->answer();
-}
-
-// The first statement is part of the attempt, since a pooler takes logins for a server that is
-// gone.
-void Connection::open(const Conninfo& address, Deadline deadline) {
-  address_ = address;
-  channel_.emplace(address);
-  if (!channel_->await_login(until(deadline))) throw timeout_error();
-  channel_->send(kFindSchemas, {}, until(deadline));
-  if (!channel_->await_answer(until(deadline))) throw timeout_error();
-  const Row row = channel_->answer();
-  const std::int64_t count = to_integer(row.at(0));
-  const std::string database = "database \"" + channel_->database() + "\"";
-  if (count == 0) {
-    throw Error(sqlstate::kUndefinedObject, "idgen is not installed in " + database);
-  }
-  if (count > 1) {
-    throw Error(sqlstate::kAmbiguousFunction,
-                database + " has idgen in several schemas: " + row.at(1));
-  }
-  quoted_schema_ = row.at(1);
-}
-
-void Connection::send_call(std::string_view function_call, Parameters parameters,
-                           Deadline deadline) {
-  channel_->send("SELECT * FROM " + quoted_schema_ + "." + std::string(function_call), parameters,
-                 until(deadline));
-}
-
-bool Connection::host_answers(Deadline deadline) const {
-  try {
-    return Channel(*address_).await_login(until(deadline));
-  } catch (const Error&) {
-    // A refusal is an answer. Keepalives notice a host that is gone.
-    return true;
+// It does not block, since a statement is far shorter than the socket's buffer.
+void Connection::send(const std::string& sql, const std::vector<const char*>& parameters) {
+  error_.reset();
+  const ForkBarrier barrier;
+  if (PQsendQueryParams(handle_.get(), sql.c_str(), static_cast<int>(parameters.size()), nullptr,
+                        parameters.data(), nullptr, nullptr, /*resultFormat=*/0) == 0) {
+    throw error_of(handle_.get());
   }
 }
 
-void Connection::give_up() {
-  channel_->cancel();
-  throw timeout_error();
+// Reads to the end, because a commit that fails does so after the row has been sent.
+bool Connection::await_row(Patience patience) {
+  PGconn* connection = handle_.get();
+  for (pollfd socket{PQsocket(connection), POLLIN, 0}; !patience.is_over();) {
+    if (poll(&socket, 1, static_cast<int>(patience.next_wait().count())) <= 0) continue;
+    const ForkBarrier barrier;
+    if (PQconsumeInput(connection) == 0) throw error_.value_or(error_of(connection));
+    while (PQisBusy(connection) == 0) {
+      const std::unique_ptr<PGresult, void (*)(PGresult*)> result(PQgetResult(connection), PQclear);
+      if (!result) return error_ ? throw Error(*error_) : true;
+      if (PQresultStatus(result.get()) != PGRES_TUPLES_OK && !error_) {
+        error_ = error_of(connection, result.get());
+      }
+      row_.resize(PQntuples(result.get()) == 0 ? 0 : PQnfields(result.get()));
+      for (int at = 0; std::string & field : row_) field = PQgetvalue(result.get(), 0, at++);
+    }
+  }
+  return false;
+}
+
+std::optional<Row> Connection::ask(const std::string& sql, Patience patience) const try {
+  Connection other(conninfo_, patience);
+  other.send(sql);
+  return other.await_row(patience) ? std::optional(other.row_) : std::nullopt;
+} catch (const Error&) {
+  return std::nullopt;
 }
 
 }  // namespace idgen::client

@@ -1,45 +1,36 @@
-// A connection to the first host that answers, in a database that has idgen. It keeps no
-// state on the server between statements, so it works through a transaction pooler.
+// A connection to the first host that answers. It keeps no state on the server between
+// statements, so it works through a transaction pooler.
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
 
-#include "channel.hpp"
+#include "login.hpp"
 
 namespace idgen::client {
 
-std::int64_t to_integer(const std::string& field);
+using Row = std::vector<std::string>;
 
 class Connection {
  public:
-  // Any wait ends in an Error soon after `*abandon` turns true.
-  Connection(const std::string& conninfo, Deadline deadline,
-             const std::atomic<bool>* abandon = nullptr);
+  Connection(std::string conninfo, Patience patience);
+  Connection(Connection&&) = delete;
 
-  // Calls one of the extension's functions, such as "idgen_lease()", in a transaction of its own.
-  // Returns only once that has committed. After a transient Error the connection is of no use.
-  Row call(std::string_view function_call, Parameters parameters, Deadline deadline);
-
-  // The same, but waits for as long as the host answers a new connection within `timeout`.
-  Row call_patiently(std::string_view function_call, Parameters parameters,
-                     std::chrono::milliseconds timeout);
+  // Calls a function such as "idgen_lease()", and returns once that has committed. `patiently`
+  // waits on until another connection finds that the call is not running. After a transient Error
+  // the connection is of no use.
+  Row call(const std::string& function_call, const std::vector<const char*>& parameters,
+           Patience patience, bool patiently = false);
 
  private:
-  void open(const Conninfo& address, Deadline deadline);
-  void send_call(std::string_view function_call, Parameters parameters, Deadline deadline);
-  bool host_answers(Deadline deadline) const;
-  [[noreturn]] void give_up();
-  Patience until(Deadline deadline) const { return {deadline, abandon_}; }
+  void send(const std::string& sql, const std::vector<const char*>& parameters = {});
+  bool await_row(Patience patience);
+  std::optional<Row> ask(const std::string& sql, Patience patience) const;
 
-  const std::atomic<bool>* abandon_;
-  std::optional<Conninfo> address_;
-  std::optional<Channel> channel_;
-  std::string quoted_schema_;
+  std::string conninfo_;
+  Row greeting_;
+  Row row_;
+  std::optional<Error> error_;  // libpq holds its address
+  Handle handle_{nullptr, nullptr};
 };
 
 }  // namespace idgen::client

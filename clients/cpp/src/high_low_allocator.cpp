@@ -24,9 +24,7 @@ struct Lease {
   Lease() = default;
 
   explicit Lease(const Row& row)
-      : session(static_cast<std::uint64_t>(to_integer(row.at(0)))),
-        next_counter(static_cast<std::uint64_t>(to_integer(row.at(1)))),
-        token(row.at(2)) {}
+      : session(std::stoull(row.at(0))), next_counter(std::stoull(row.at(1))), token(row.at(2)) {}
 
   const std::uint64_t session = 0;
   // Draws that find the session used up push it past the end.
@@ -39,7 +37,7 @@ void release(Lease& lease, Connection& connection, Deadline deadline) {
   const std::uint64_t next_counter =
       std::min(lease.next_counter.exchange(kCountersPerSession), kCountersPerSession);
   connection.call("idgen_release($1::pg_catalog.uuid, $2::pg_catalog.int8)",
-                  {lease.token.c_str(), std::to_string(next_counter).c_str()}, deadline);
+                  {lease.token.c_str(), std::to_string(next_counter).c_str()}, {deadline});
 }
 
 class LeaseHolder {
@@ -54,7 +52,7 @@ class LeaseHolder {
     if (lease.token.empty()) return;
     try {
       const Deadline deadline = deadline_after(settings_.options.timeout);
-      Connection connection(settings_.conninfo, deadline);
+      Connection connection(settings_.conninfo, {deadline});
       release(lease, connection, deadline);
     } catch (const std::exception&) {
       // The rest of the session is skipped, as after a crash.
@@ -92,9 +90,9 @@ class LeaseHolder {
 
  private:
   void renew(Deadline deadline) {
-    Connection connection(settings_.conninfo, deadline);
+    Connection connection(settings_.conninfo, {deadline});
     Lease& used_up = leases_.front();
-    Lease& fresh = leases_.emplace_front(connection.call("idgen_lease()", {}, deadline));
+    Lease& fresh = leases_.emplace_front(connection.call("idgen_lease()", {}, {deadline}));
     current_.store(&fresh, std::memory_order_release);
     if (used_up.token.empty()) return;
     try {

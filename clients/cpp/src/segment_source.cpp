@@ -22,15 +22,16 @@ Segment SegmentSource::fetch() {
 }
 
 Segment SegmentSource::request() {
-  if (!connection_) {
-    connection_.emplace(settings_.conninfo, deadline_after(settings_.options.timeout), &abandon_);
-  }
+  const auto patience = [this] {
+    return Patience{deadline_after(settings_.options.timeout), &abandon_};
+  };
+  if (!connection_) connection_.emplace(settings_.conninfo, patience());
   // A request that is given up while it waits for a standby skips its segment, and retries
   // through a long outage could use the sequence up.
-  const Row row = connection_->call_patiently(
-      "idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
-      {settings_.sequence.c_str(), std::to_string(size_).c_str()}, settings_.options.timeout);
-  return {to_integer(row.at(0)), to_integer(row.at(1)), to_integer(row.at(2))};
+  const Row row = connection_->call("idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
+                                    {settings_.sequence.c_str(), std::to_string(size_).c_str()},
+                                    patience(), /*patiently=*/true);
+  return {std::stoll(row.at(0)), std::stoll(row.at(1)), std::stoll(row.at(2))};
 }
 
 }  // namespace idgen::client

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
 
 #include "client.hpp"
@@ -25,9 +26,28 @@ inline Deadline deadline_after(std::chrono::milliseconds timeout) {
   return Clock::now() + std::min(timeout, kCentury);
 }
 
-inline Error timeout_error() {
-  return {sqlstate::kConnectionFailure, "the database did not answer in time"};
+inline Error timeout_error(std::string_view state = sqlstate::kConnectionFailure) {
+  return {state, "the database did not answer in time"};
 }
+
+// A wait ends at the deadline, or soon after `*abandon` turns true.
+struct Patience {
+  Deadline deadline;
+  const std::atomic<bool>* abandon = nullptr;
+
+  bool is_over() const { return Clock::now() >= deadline || (abandon != nullptr && *abandon); }
+  // A share of an endless timeout would be endless too.
+  Patience shared_among(std::ptrdiff_t hosts) const {
+    const Deadline share = Clock::now() + (deadline - Clock::now()) / hosts;
+    return {hosts == 1 ? deadline : std::min(share, deadline_after(std::chrono::seconds(10))),
+            abandon};
+  }
+  std::chrono::milliseconds next_wait() const {
+    using std::chrono::milliseconds;
+    const auto left = std::chrono::ceil<milliseconds>(deadline - Clock::now());
+    return std::clamp(left, milliseconds(0), milliseconds(50));
+  }
+};
 
 class Backoff {
  public:

@@ -7,7 +7,8 @@ export const SqlState = {
   sequenceExhausted: '2200H',
   invalidParameter: '22023',
   invalidText: '22P02',
-  invalidAuthorization: '28000',
+  activeTransaction: '25001',
+  notAuthorized: '28000',
   undefinedObject: '42704',
   ambiguousFunction: '42725',
   insufficientResources: '53000',
@@ -40,6 +41,10 @@ export class IdgenError extends Error {
 
 export function closedError(): IdgenError {
   return new IdgenError(SqlState.wrongState, 'the allocator is closed');
+}
+
+export function timeoutError(): IdgenError {
+  return new IdgenError(SqlState.connectionFailure, 'the database did not answer in time');
 }
 
 export function shown(value: unknown): string {

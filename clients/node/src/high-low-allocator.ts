@@ -2,7 +2,7 @@ import { type ClientOptions, Database } from './database.js';
 import { checkFill, type Fill, formatClass, formatNumber } from './id.js';
 import type { Lease } from './lease.js';
 import { LeaseStock } from './lease-stock.js';
-import type { Config } from './servers.js';
+import type { Config } from './lender.js';
 
 export interface HighLowOptions extends ClientOptions {
   /** `#` by default, as the server prints. */

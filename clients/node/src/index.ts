@@ -3,4 +3,4 @@ export { IdgenError } from './error.js';
 export { HighLowAllocator, type HighLowOptions } from './high-low-allocator.js';
 export { type Fill, formatId, type IdParts, type ParsedId, parseId, tryParseId } from './id.js';
 export { SegmentAllocator } from './segment-allocator.js';
-export type { Config } from './servers.js';
+export type { Config } from './lender.js';

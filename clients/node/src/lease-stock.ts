@@ -43,7 +43,7 @@ export class LeaseStock {
     this.#database.stopRetrying();
     await this.#renewal;
     await this.#release(this.#leases.splice(0));
-    await this.#database.disconnect();
+    this.#database.disconnect();
   }
 
   #isLow(): boolean {
@@ -65,7 +65,7 @@ export class LeaseStock {
     } catch (error) {
       this.#failure = { error, retryAt: performance.now() + PAUSE_AFTER_FAILURE_MILLISECONDS };
     }
-    await this.#database.disconnect();
+    this.#database.disconnect();
   }
 
   async #release(leases: Lease[]): Promise<void> {

@@ -14,9 +14,9 @@ export class Lease {
   }
 
   static async obtain(database: Database): Promise<Lease> {
-    const columns = ['session', 'next_counter', 'token'] as const;
+    const columns = ['session', 'next_counter', 'token'];
     const row = await database.call({ invocation: 'idgen_lease()', columns });
-    return new Lease(Number(row.session), Number(row.next_counter), row.token);
+    return new Lease(Number(row.session), Number(row.next_counter), String(row.token));
   }
 
   get countersLeft(): number {

@@ -1,9 +1,12 @@
 import { type ClientOptions, Database } from './database.js';
-import { closedError } from './error.js';
+import { closedError, timeoutError } from './error.js';
 import { type Segment, SegmentSource } from './segment-source.js';
-import type { Config } from './servers.js';
+import type { Config } from './lender.js';
 
 interface Waiter {
+  /** How many fetches had begun before it came. */
+  fetchesBefore: number;
+  timer: NodeJS.Timeout;
   resolve(value: bigint): void;
   reject(error: unknown): void;
 }
@@ -16,7 +19,8 @@ export class SegmentAllocator {
   readonly #source: SegmentSource;
   readonly #segments: Segment[];
   /** Empty while there is a segment in hand. */
-  readonly #waiters: Waiter[] = [];
+  readonly #waiters = new Set<Waiter>();
+  #fetches = 0;
   #fetching = false;
   #lastFetch = Promise.resolve();
   #closing: Promise<void> | undefined;
@@ -37,7 +41,7 @@ export class SegmentAllocator {
   ): Promise<SegmentAllocator> {
     const database = new Database(config, options);
     const source = new SegmentSource(database, sequence, size);
-    return new SegmentAllocator(database, source, await source.fetch());
+    return new SegmentAllocator(database, source, await source.fetch(false));
   }
 
   /** Calls get their values in the order in which they were made. */
@@ -46,7 +50,11 @@ export class SegmentAllocator {
     const value = this.#take();
     if (value !== undefined) return value;
     return new Promise((resolve, reject) => {
-      this.#waiters.push({ resolve, reject });
+      const timer = setTimeout(() => {
+        this.#dismiss(waiter).reject(this.#database.outage ?? timeoutError());
+      }, this.#database.timeout);
+      const waiter = { fetchesBefore: this.#fetches, timer, resolve, reject };
+      this.#waiters.add(waiter);
       this.#fetchInBackground();
     });
   }
@@ -54,8 +62,8 @@ export class SegmentAllocator {
   /** Skips the values in hand, and ends the connection. */
   close(): Promise<void> {
     this.#database.stopRetrying();
-    this.#rejectWaiters(this.#waiters.length, closedError());
-    return (this.#closing ??= this.#lastFetch.then(() => this.#database.disconnect()));
+    this.#rejectWaiters(Infinity, closedError());
+    return (this.#closing ??= this.#lastFetch.then(() => { this.#database.disconnect(); }));
   }
 
   #take(): bigint | undefined {
@@ -79,30 +87,35 @@ export class SegmentAllocator {
   async #fetchUntilStocked(): Promise<void> {
     while (!this.#closing && this.#segments.length < SEGMENTS_IN_HAND) {
       // Those who come later are owed an attempt of their own: the cause may have been mended.
-      const waitingBefore = this.#waiters.length;
+      const number = ++this.#fetches;
       try {
-        this.#segments.push(await this.#source.fetch());
+        this.#segments.push(await this.#source.fetch(true));
         this.#serveWaiters();
       } catch (error) {
-        this.#rejectWaiters(waitingBefore, error);
-        if (this.#waiters.length === 0) break;
+        this.#rejectWaiters(number, error);
+        if (this.#waiters.size === 0) break;
       }
     }
     this.#fetching = false;
   }
 
   #serveWaiters(): void {
-    let served = 0;
     for (const waiter of this.#waiters) {
       const value = this.#take();
       if (value === undefined) break;
-      waiter.resolve(value);
-      served++;
+      this.#dismiss(waiter).resolve(value);
     }
-    this.#waiters.splice(0, served);
   }
 
-  #rejectWaiters(count: number, error: unknown): void {
-    for (const waiter of this.#waiters.splice(0, count)) waiter.reject(error);
+  #rejectWaiters(beforeFetch: number, error: unknown): void {
+    for (const waiter of this.#waiters) {
+      if (waiter.fetchesBefore < beforeFetch) this.#dismiss(waiter).reject(error);
+    }
+  }
+
+  #dismiss(waiter: Waiter): Waiter {
+    clearTimeout(waiter.timer);
+    this.#waiters.delete(waiter);
+    return waiter;
   }
 }

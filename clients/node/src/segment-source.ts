@@ -25,16 +25,18 @@ export class SegmentSource {
     this.#size = this.#fullSize = checkInteger('segment size', size, 1, LARGEST_SEGMENT);
   }
 
-  async fetch(): Promise<Segment> {
+  /** A request that is given up skips its segment, so a patient one is not. */
+  async fetch(patiently: boolean): Promise<Segment> {
     for (;;) {
       try {
-        const { first, last, step } = await this.#database.call({
+        const row = await this.#database.call({
           invocation: 'idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)',
           columns: ['first', 'last', 'step'],
           parameters: [this.#sequence, String(this.#size)],
-        });
+        }, patiently);
+        const [first, last, step] = Object.values(row).map(BigInt) as [bigint, bigint, bigint];
         this.#size = Math.min(2 * this.#size, this.#fullSize);
-        return { first: BigInt(first), last: BigInt(last), step: BigInt(step) };
+        return { first, last, step };
       } catch (error) {
         const tooLong = error instanceof IdgenError && error.code === SqlState.sequenceExhausted;
         if (!tooLong || this.#size === 1) throw error;

@@ -44,18 +44,18 @@ test('bad settings are refused at once, and the password is not shown', async (t
   const url = `postgres://ada:secret@${host}:${port}/shop`;
   for (const [config, message] of [
     [`${url}?sslmode=bogus`, /sslmode 'bogus'/],
-    [`${url}?port=abc`, /port 'abc'/],
+    [`${url}?port=abc`, /port NaN/],
     [`${url}?sslrootcert=/no/such/file`, /no such file/],
     [url.replace(`:${port}`, ':abc'), /Invalid URL/],
-    [{ port: 'abc' }, /port 'abc'/],
+    [{ port: 'abc' }, /port NaN/],
     [{ port: NaN }, /port NaN/],
     [{ port: 70000 }, /port 70000/],
     [{ host: `${host},${host}`, port }, /give a list/],
     ['dbname=shop password=secret', /must start with postgres:/],
-    [undefined, /neither a URL nor an object/],
-    ['', /neither a URL nor an object/],
+    [undefined, /give a pool, a function/],
+    ['', /give a pool, a function/],
     [[], /empty/],
-    [new pg.Pool(), /not a pool/],
+    [new pg.Client(), /give a pool, a function/],
   ]) {
     await assert.rejects(firstId(config, FOR_EVER), (error) => {
       assert.equal(error.code, '22023');

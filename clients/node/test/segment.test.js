@@ -58,7 +58,7 @@ test('a refusal that has been mended is not reported', async () => {
   await tickets.close();
 });
 
-test('values in hand outlast a lock, and a wait for it leaves no backend', async () => {
+test('values in hand outlast a lock, and the fetch waits for it', async () => {
   const db = await withSequence();
   const tickets = await SegmentAllocator.open(db.config, 'ticket', 2, { timeout: 2000 });
   assert.deepEqual(await take(tickets, 3), [1n, 2n, 3n]);
@@ -67,11 +67,19 @@ test('values in hand outlast a lock, and a wait for it leaves no backend', async
   assert.equal(await tickets.next(), 4n);
   // The segment after that may have come before the lock.
   await assert.rejects(take(tickets, 3), { code: '08006', transient: true });
-  await untilDisconnected(db);
+  const waiting = () => db.rows(`SELECT pid, query_start ${BACKENDS} AND wait_event_type = 'Lock'`);
+  const request = await waiting();
+  await assert.rejects(tickets.next(), { code: '08006' });
+  assert.equal(request.length, 1);
+  assert.deepEqual(await waiting(), request);
 
-  await locker.end();
+  await locker.query('ROLLBACK');
   assert.ok((await tickets.next()) > 4n);
+  await locker.query('BEGIN; ALTER SEQUENCE ticket CACHE 1');
+  await assert.rejects(take(tickets, 5), { code: '08006' });
   await tickets.close();
+  await untilDisconnected(db);
+  await locker.end();
 });
 
 test('a connection that is cut is replaced', async () => {

@@ -9,11 +9,11 @@ from os import getpid
 from typing import Self
 
 from ._connection import Connection
-from ._conninfo import with_defaults
 from ._errors import Error, closed_error, timeout_error
 from ._ids import (
     CLASS_LENGTH, COUNTERS_PER_SESSION, DIGITS, NUMBER_LENGTH, Fill, base36, class_name, parse,
     require_fill)
+from ._lender import Lender, Source
 from ._per_process import PerProcess
 from ._timeouts import DEFAULT_TIMEOUT, checked_timeout, deadline_after, pauses, seconds_until
 
@@ -48,9 +48,9 @@ class _LeaseHolder:
     Taking from a deque is atomic, with or without the GIL, so drawing needs no lock.
     """
 
-    def __init__(self, conninfo: str, fill: Fill, timeout: float) -> None:
+    def __init__(self, lender: Lender, fill: Fill, timeout: float) -> None:
         self.stems: deque[str] = deque()  # ascending, and all of the current lease
-        self._conninfo = conninfo
+        self._lender = lender
         self._fill = fill
         self._timeout = timeout
         self._closed = False
@@ -90,7 +90,7 @@ class _LeaseHolder:
             return
         if unused is not None:
             lease.next_counter = parse(unused + "0" * CLASS_LENGTH).counter
-        with suppress(Error), closing(Connection(self._conninfo, deadline)) as connection:
+        with suppress(Error), closing(Connection(self._lender, deadline)) as connection:
             lease.release(connection, deadline)
 
     def _withdraw_stems(self) -> str | None:
@@ -117,7 +117,7 @@ class _LeaseHolder:
             time.sleep(pause)
 
     def _renew(self, deadline: float) -> None:
-        with closing(Connection(self._conninfo, deadline)) as connection:
+        with closing(Connection(self._lender, deadline)) as connection:
             session, next_counter, token = connection.call("idgen_lease()", deadline=deadline)
             used_up, self._lease = self._lease, _Lease(int(session), int(next_counter), token)
             if used_up:
@@ -128,16 +128,18 @@ class _LeaseHolder:
 class HighLowAllocator:
     """Makes ids with no round trip for each. Share one between threads, and across forks.
 
-    `conninfo` is a libpq connection string or URI, and `timeout` is in seconds.
+    `conninfo` is a pool, a function that connects, or a libpq connection string or URI.
+    `timeout` is in seconds.
     """
 
-    def __init__(self, conninfo: str = "", *, fill: Fill = "#",
+    def __init__(self, conninfo: Source = "", *, fill: Fill = "#",
                  timeout: float = DEFAULT_TIMEOUT) -> None:
         require_fill(fill)
-        conninfo, timeout = with_defaults(conninfo), checked_timeout(timeout)
+        timeout = checked_timeout(timeout)
+        lender = Lender(conninfo, timeout)
         self._fill = fill
         self._suffixes: dict[str, str] = {}
-        self._holders = PerProcess(lambda: _LeaseHolder(conninfo, fill, timeout))
+        self._holders = PerProcess(lambda: _LeaseHolder(lender, fill, timeout))
         self._holders.get().refill()
 
     def __enter__(self) -> Self:

@@ -4,15 +4,16 @@ import threading
 
 from ._connection import Connection
 from ._errors import SEQUENCE_EXHAUSTED, Error
+from ._lender import Lender
 from ._timeouts import deadline_after
 
 
 class SegmentSource:
-    """One connection, used by one thread at a time."""
+    """Used by one thread at a time. It keeps its connection, unless that is a pool's."""
 
-    def __init__(self, conninfo: str, sequence: str, size: int, timeout: float) -> None:
+    def __init__(self, lender: Lender, sequence: str, size: int, timeout: float) -> None:
         self.abandon = threading.Event()
-        self._conninfo = conninfo
+        self._lender = lender
         self._sequence = sequence
         self._full_size = self._size = size
         self._timeout = timeout
@@ -32,6 +33,8 @@ class SegmentSource:
                 self._size //= 2
             else:
                 self._size = min(2 * self._size, self._full_size)
+                if self._lender.is_pool:
+                    self.disconnect()
                 return segment
 
     def disconnect(self) -> None:
@@ -41,10 +44,9 @@ class SegmentSource:
 
     def _request(self) -> range:
         if not self._connection:
-            self._connection = Connection(
-                self._conninfo, deadline_after(self._timeout), self.abandon)
+            self._connection = Connection(self._lender, deadline_after(self._timeout), self.abandon)
         # A request that is given up skips its segment, so retries could use the sequence up.
-        first, last, step = map(int, self._connection.call_patiently(
+        first, last, step = map(int, self._connection.call(
             "idgen_segment($1::pg_catalog.regclass, $2::pg_catalog.int8)",
-            self._sequence, self._size, timeout=self._timeout))
+            self._sequence, self._size, deadline=deadline_after(self._timeout), patiently=True))
         return range(first, last + step, step)

@@ -4,10 +4,10 @@ import threading
 from collections.abc import Iterator
 from typing import Self
 
-from ._conninfo import with_defaults
 from ._errors import (
     INTERNAL_ERROR, INVALID_PARAMETER, Error, InvalidInput, closed_error, timeout_error)
 from ._ids import require_range
+from ._lender import Lender, Source
 from ._per_process import PerProcess
 from ._segment_source import SegmentSource
 from ._timeouts import DEFAULT_TIMEOUT, checked_timeout, deadline_after, pauses, seconds_until
@@ -121,24 +121,27 @@ class _SegmentBuffer:
 
 def _copy_of(error: Error) -> Error:
     """Threads that raised one object would share its traceback."""
-    return type(error)(error.sqlstate, error.message)
+    copy = type(error)(error.sqlstate, error.message)
+    copy.__cause__ = error.__cause__
+    return copy
 
 
 class SegmentAllocator:
     """Hands out a sequence's values. Share one between threads, and across forks.
 
-    `conninfo` is a libpq connection string or URI, `sequence` a name as SQL would write it, and
-    `timeout` is in seconds.
+    `conninfo` is a pool, a function that connects, or a libpq connection string or URI.
+    `sequence` is a name as SQL would write it, and `timeout` is in seconds.
     """
 
-    def __init__(self, conninfo: str, sequence: str, size: int, *,
+    def __init__(self, conninfo: Source, sequence: str, size: int, *,
                  timeout: float = DEFAULT_TIMEOUT) -> None:
         require_range("segment size", size, 1, _LARGEST_SEGMENT, INVALID_PARAMETER)
         if "\0" in sequence:
             raise InvalidInput(INVALID_PARAMETER, f"invalid name of a sequence: {sequence!r}")
-        conninfo, timeout = with_defaults(conninfo), checked_timeout(timeout)
+        timeout = checked_timeout(timeout)
+        lender = Lender(conninfo, timeout)
         self._buffers = PerProcess(
-            lambda: _SegmentBuffer(SegmentSource(conninfo, sequence, size, timeout), timeout))
+            lambda: _SegmentBuffer(SegmentSource(lender, sequence, size, timeout), timeout))
         try:
             self._buffers.get().fill()
         except BaseException:

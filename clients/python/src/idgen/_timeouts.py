@@ -3,11 +3,28 @@
 import itertools
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 
-from ._errors import INVALID_PARAMETER, InvalidInput
+from ._errors import INVALID_PARAMETER, InvalidInput, timeout_error
 
 DEFAULT_TIMEOUT = 10.0
+LONGEST_SHARE = 10.0  # of one host. A share of an endless timeout would be endless too.
+
+
+@dataclass
+class Patience:
+    deadline: float
+    abandon: threading.Event | None
+    later_deadline: Callable[[], float] | None = None
+
+    def next_wait(self) -> float:
+        """Short, so that `abandon` is seen soon. Raises once the patience is over."""
+        if self.later_deadline and not seconds_until(self.deadline):
+            self.deadline = self.later_deadline()
+        if not seconds_until(self.deadline) or self.abandon and self.abandon.is_set():
+            raise timeout_error()
+        return min(seconds_until(self.deadline), 0.05)
 
 
 def checked_timeout(seconds: float) -> float:

@@ -2,7 +2,7 @@
 
 import re
 
-from .._portable import portable_sql
+from .._sql_files import portable_sql
 from .dump import Entry
 from .installation import NATIVE, Installation
 from .report import Findings

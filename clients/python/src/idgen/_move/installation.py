@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from .._portable import portable_sql
+from .._sql_files import portable_sql
 from .dump import Object
 from .report import Failure
 from .session import Session, identifier

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from .._portable import portable_sql
+from .._sql_files import portable_sql
 from .checks import check_bodies
 from .contents import Contents
 from .dump import PG_CLASS, Entry, Object
