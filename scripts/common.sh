@@ -17,6 +17,11 @@ step() {
     printf '\n== %s (at %d s)\n' "$*" "$SECONDS" >&2
 }
 
+# Whether the file $1 exists, and nothing in the other paths is newer.
+is_current() {
+    [[ -e $1 && -z $(find "${@:2}" -newer "$1") ]]
+}
+
 # The major version of the newest server that Debian's packages have installed, if any.
 debian_version() {
     { compgen -G '/usr/lib/postgresql/*/bin/postgres' || true; } | cut -d/ -f5 | sort -V | tail -n 1

@@ -1,0 +1,65 @@
+package idgen;
+
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Calls idgen's functions, and gives up the calls that take too long. See docs/protocol.md. */
+record Database(Connector connector, long timeoutNanos) {
+  private static final long CANCEL_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+  /** Tries once, for the timeout. */
+  List<String> call(String invocation, String... parameters) {
+    return call(false, new CompletableFuture<>(), invocation, parameters);
+  }
+
+  /**
+   * Tries once, and waits on until another connection finds that the call is not running. A call
+   * that is given up skips what it asked for, so retries in a long outage could use up a sequence.
+   */
+  List<String> callPatiently(
+      CompletableFuture<?> abandon, String invocation, String... parameters) {
+    return call(true, abandon, invocation, parameters);
+  }
+
+  private List<String> call(
+      boolean patiently, CompletableFuture<?> abandon, String invocation, String... parameters) {
+    Attempt attempt =
+        new Attempt(
+            connector,
+            sql -> "SELECT * FROM " + sql.schema() + "." + invocation + sql.callEnding(),
+            parameters);
+    try {
+      do {
+        List<String> row = attempt.await(timeoutNanos, abandon);
+        if (row != null) {
+          return row;
+        }
+      } while (patiently && mayBeRunning(attempt, abandon));
+      throw IdgenException.timeout();
+    } finally {
+      // A backend that waits for a lock or a standby does not notice that its client has gone.
+      if (attempt.giveUp() && attempt.greeting() != null) {
+        ask(attempt.greeting().cancelCall(), CANCEL_NANOS, new CompletableFuture<>());
+      }
+    }
+  }
+
+  private boolean mayBeRunning(Attempt attempt, CompletableFuture<?> abandon) {
+    return attempt.greeting() != null
+        && !abandon.isDone()
+        && !List.of().equals(ask(attempt.greeting().findCall(), timeoutNanos, abandon));
+  }
+
+  /** Null if there is no answer. */
+  private List<String> ask(String sql, long nanos, CompletableFuture<?> abandon) {
+    Attempt attempt = new Attempt(connector, greeting -> sql);
+    try {
+      return attempt.await(nanos, abandon);
+    } catch (IdgenException unanswered) {
+      return null;
+    } finally {
+      attempt.giveUp();
+    }
+  }
+}

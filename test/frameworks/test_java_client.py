@@ -1,0 +1,34 @@
+"""The Java client's own tests, on the oldest and the newest Java and Hibernate."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+
+from harness.client_databases import add_templates
+from harness.java_tools import CLIENT, jdbc_url, maven, tool
+from harness.pages import ROOT
+
+pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
+
+NEWEST_HIBERNATE = "7.4.17.Final"
+
+
+@pytest.mark.parametrize("newest", [False, True], ids=["oldest", "newest"])
+def test_junit_tests(newest, make_cluster, tmp_path):
+    """In a copy, since a build writes beside the source."""
+    if newest and not shutil.which("micromamba"):
+        pytest.skip("the newest JDK needs micromamba")
+    project = shutil.copytree(CLIENT, tmp_path / "clients/java",
+                              ignore=shutil.ignore_patterns("target"))
+    for part in ("clients/greeting.sql", "docs", "scripts", "src", "idgen.control"):
+        (tmp_path / part).symlink_to(ROOT / part)
+    url = jdbc_url("postgres", add_templates(make_cluster(tcp=True)))
+    maven(project, "test-compile")
+    options = [f"-Dhibernate.version={NEWEST_HIBERNATE}", f"-Djvm={tool('newest-jdk')}/bin/java"
+               ] if newest else []
+    maven(project, "surefire:test", "-DexcludedGroups=none", *options, IDGEN_TEST_URL=url)
+    suites = [ElementTree.parse(report).getroot()
+              for report in project.glob("target/surefire-reports/TEST-*.xml")]
+    assert len(suites) == len(list(project.glob("src/test/**/*Test.java")))
+    assert sum(int(suite.get("skipped")) for suite in suites) <= (0 if newest else 1)

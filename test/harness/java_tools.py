@@ -1,0 +1,35 @@
+"""Building and running programs that use the Java client."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+from urllib.parse import quote
+
+from harness import Cluster
+from harness.pages import ROOT
+from harness.pooler import Pooler
+
+CLIENT = ROOT / "clients/java"
+DRIVER = "/usr/share/java/postgresql.jar"
+# The tests' programs are short, and many run at once.
+JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"]
+
+
+def jdbc_url(database: str, *servers: Cluster | Pooler, user: str = "postgres") -> str:
+    hosts = ",".join(f"127.0.0.1:{server.port}" for server in servers)
+    return (f"jdbc:postgresql://{hosts}/{quote(database)}?user={user}&ApplicationName=idgen_client"
+            + "&targetServerType=primary" * (len(servers) > 1))
+
+
+def maven(project: Path, *arguments: str, **environment: str) -> None:
+    result = subprocess.run([ROOT / "scripts/maven", "--file", project, *arguments], text=True,
+                            env=os.environ | environment, timeout=900,
+                            stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert result.returncode == 0, result.stdout[-20_000:]
+
+
+@functools.cache
+def tool(name: str) -> str:
+    """What scripts/java-tools prints."""
+    return subprocess.check_output([ROOT / "scripts/java-tools", name], text=True).strip()
