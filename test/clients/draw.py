@@ -1,6 +1,6 @@
 """As draw.cpp, with the Python client, in two threads and without end.
 
-Usage: draw.py CONNINFO high-low|leases|segment:SEQ
+Usage: draw.py CONNINFO high-low|leases|segment:SEQ TIMEOUT_MS
 """
 
 import os
@@ -14,17 +14,18 @@ import idgen
 SEGMENT_SIZE = 100
 
 
-def drawing(conninfo: str, generator: str) -> Callable[[], object]:
+def drawing(conninfo: str, generator: str, timeout: float) -> Callable[[], object]:
     def lease_and_release() -> str:
-        with idgen.HighLowAllocator(conninfo) as leased:
+        with idgen.HighLowAllocator(conninfo, timeout=timeout) as leased:
             return leased.next("cls")
 
     if generator == "leases":
         return lease_and_release
     if generator == "high-low":
-        ids = idgen.HighLowAllocator(conninfo)
+        ids = idgen.HighLowAllocator(conninfo, timeout=timeout)
         return lambda: ids.next("cls")
-    return idgen.SegmentAllocator(conninfo, generator.removeprefix("segment:"), SEGMENT_SIZE).next
+    sequence = generator.removeprefix("segment:")
+    return idgen.SegmentAllocator(conninfo, sequence, SEGMENT_SIZE, timeout=timeout).next
 
 
 def draw_and_print(draw: Callable[[], object]) -> None:
@@ -38,6 +39,6 @@ def draw_and_print(draw: Callable[[], object]) -> None:
 
 
 if __name__ == "__main__":
-    shared = drawing(sys.argv[1], sys.argv[2])
+    shared = drawing(sys.argv[1], sys.argv[2], int(sys.argv[3]) / 1000)
     threading.Thread(target=draw_and_print, args=[shared]).start()
     draw_and_print(shared)

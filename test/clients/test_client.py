@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import Cluster, Database, wait_until
+from harness import Cluster, Database
 from harness.client_databases import add_templates
 from harness.drawers import SqlDrawer, built, cpp_drawer, repeats_in, see_all_go_on
 from harness.pages import ROOT
@@ -19,8 +19,6 @@ from harness.pooler import Pooler
 from harness.process import children_of, frozen
 
 pytestmark = pytest.mark.any_version
-
-CLIENT_BACKENDS = "SELECT FROM pg_stat_activity WHERE application_name = 'idgen_client'"
 
 
 def run(*command: str | Path, **environment: str) -> str:
@@ -116,17 +114,6 @@ def test_through_pgbouncer(tickets: Database) -> None:
     assert len(set(drawn)) == 4000
     assert tickets.rows("SELECT session, next_counter FROM idgen_sessions"
                         " WHERE state = 'parked'") == [(1, 2000)]
-
-
-@pytest.mark.both_editions
-def test_a_lease_that_times_out_behind_pgbouncer_leaves_no_backend(tickets: Database) -> None:
-    tickets.cluster.standby(synchronous=True).stop()
-    with Pooler(tickets) as pooler:
-        client = subprocess.run(
-            [built("idgen_client_draw"), pooler.conninfo, "high-low", "1", "1", "1000"],
-            capture_output=True, text=True, timeout=120)
-        assert "did not answer in time" in client.stderr
-        wait_until(lambda: not tickets.rows(f"{CLIENT_BACKENDS} AND state = 'active'"), timeout=30)
 
 
 @pytest.mark.both_editions

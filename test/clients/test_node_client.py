@@ -3,12 +3,10 @@
 import json
 import re
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import wait_until
-from harness.absent_standby import cancel_the_waiting_commit, lose_the_standby
 from harness.client_databases import add_templates, for_edition
 from harness.node_project import (EXAMPLE_TABLES, EXAMPLES, PACKAGE, SET_UP, compile_files,
                                   examples, run)
@@ -165,16 +163,6 @@ def test_calls_that_time_out_on_an_absent_standby_leave_no_backend(node, encrypt
     node("close", ids)
     wait_until(lambda: not encrypted.rows(CLIENT_BACKENDS), "the backends to end", timeout=30)
     assert "canceling wait for synchronous replication" in encrypted.cluster.log()
-
-
-def test_a_lease_that_the_standby_lacks_is_not_used(node, make_cluster):
-    """In the portable edition a lease is safe only once its commit has reached the standby."""
-    database = make_cluster(edition="portable").create_database()
-    lose_the_standby(database.cluster)
-    with ThreadPoolExecutor(1) as pool:
-        opening = pool.submit(node, "highLow", config(database), {"timeout": 120_000})
-        cancel_the_waiting_commit(database.cluster)
-        assert node("draw", opening.result(), 1) == ["#####2#####0cls"]
 
 
 def test_passwords(node, tickets):

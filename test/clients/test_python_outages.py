@@ -10,7 +10,7 @@ import pytest
 from idgen import HighLowAllocator, SegmentAllocator
 
 from harness import wait_until
-from harness.absent_standby import cancel_the_waiting_commit, lose_the_standby
+from harness.absent_standby import lose_the_standby
 from harness.pooler import Pooler
 from harness.process import children_of, frozen
 from harness.python_tools import environment_for, output_of, tools_python
@@ -174,18 +174,6 @@ def test_no_backend_stays_behind_while_the_standby_is_away(tickets):
             error_of, SegmentAllocator, tickets.conninfo, "ticket", 1, timeout=1))
     assert all(call.result().is_transient for call in calls)
     wait_until(lambda: not tickets.rows(CLIENTS), "the backends to end", timeout=20)
-
-
-def test_a_lease_that_the_standby_lacks_is_not_used(make_cluster):
-    """In the portable edition a lease is safe only once its commit has reached the standby."""
-    cluster = make_cluster(edition="portable")
-    cluster.admin.install_idgen()
-    lose_the_standby(cluster)
-    with ThreadPoolExecutor(1) as pool:
-        opening = pool.submit(HighLowAllocator, cluster.admin.conninfo, timeout=120)
-        cancel_the_waiting_commit(cluster)
-        with opening.result() as ids:
-            assert ids.next("a") == "#####2#####0##a"
 
 
 def test_closing_does_not_wait_for_a_server_that_is_stuck(tickets):

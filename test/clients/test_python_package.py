@@ -87,12 +87,13 @@ def test_its_version_is_the_extensions():
     assert version == json.loads((ROOT / "META.json").read_text())["version"]
 
 
-@pytest.mark.parametrize("tests, chosen", [
-    ("test/clients/test_python_outages.py", "mistake or standby or stuck or freezes"),
-    ("test/moving", "round_trip or bytes_stay or memory or signal or secret or pooler")])
-def test_with_the_newest_psycopg(bindir, shared_cluster, tests, chosen):
-    """That has a C build, and another way to cancel."""
+@pytest.mark.parametrize("kind, tests, chosen", [
+    ("oldest", "test/clients/test_python_outages.py", "mistake or password or stuck or freezes"),
+    ("newest", "test/clients/test_python_outages.py", ""),
+    ("newest", "test/moving", "round_trip or bytes_stay or memory or signal or secret or pooler")])
+def test_with_the_c_build_of_psycopg(bindir, shared_cluster, kind, tests, chosen):
+    """Before libpq 17, that cannot cancel without freezing every thread."""
     report = output_of(
-        tools_python(), "-m", "pytest", "-q", tests, "-k", chosen, folder=ROOT,
+        tools_python(kind), "-m", "pytest", "-q", tests, "-k", chosen, folder=ROOT,
         environment={**environment_for(shared_cluster.admin), "IDGEN_BINDIR": str(bindir)})
     assert " passed" in report

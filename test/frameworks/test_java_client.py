@@ -23,7 +23,7 @@ def test_junit_tests(newest, make_cluster, tmp_path):
                               ignore=shutil.ignore_patterns("target"))
     for part in ("clients/greeting.sql", "docs", "scripts", "src", "idgen.control"):
         (tmp_path / part).symlink_to(ROOT / part)
-    url = jdbc_url("postgres", add_templates(make_cluster(tcp=True)))
+    url = jdbc_url("postgres", add_templates(make_cluster(tcp=True)).port)
     maven(project, "test-compile")
     options = [f"-Dhibernate.version={NEWEST_HIBERNATE}", f"-Djvm={tool('newest-jdk')}/bin/java"
                ] if newest else []

@@ -4,7 +4,6 @@ import itertools
 import os
 import shutil
 import signal
-import socket
 import subprocess
 from collections.abc import Mapping
 from contextlib import ExitStack, suppress
@@ -16,7 +15,7 @@ from . import provider
 from .clock import Clock
 from .database import Database
 from .editions import Edition
-from .process import as_server, kill_with_children, private_folder, spawn, wait_until
+from .process import as_server, free_port, kill_with_children, private_folder, spawn, wait_until
 
 Settings = Mapping[str, object]
 
@@ -27,12 +26,6 @@ _DEFAULTS: Settings = {
 }
 _ADDRESS_SETTINGS = ("listen_addresses", "unix_socket_directories", "port")
 _STOP_SIGNALS = {"smart": signal.SIGTERM, "fast": signal.SIGINT, "immediate": signal.SIGQUIT}
-
-
-def free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
 
 
 def _own_environment() -> dict[str, str]:
@@ -163,7 +156,8 @@ class Cluster:
     def backup(self, settings: Settings | None = None) -> "Cluster":
         """A stopped cluster made from a base backup of this one."""
         copy = self._copies.enter_context(
-            Cluster(self.bindir, fake_clock=self._clock_type, edition=self.edition))
+            Cluster(self.bindir, tcp=bool(self.settings["listen_addresses"]),
+                    fake_clock=self._clock_type, edition=self.edition))
         address = {name: copy.settings[name] for name in _ADDRESS_SETTINGS}
         copy.settings = {**self.settings, **address, "synchronous_standby_names": "",
                          **(settings or {})}

@@ -5,7 +5,7 @@ import subprocess
 import threading
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -54,12 +54,11 @@ def see_all_go_on(*drawers: Drawer) -> None:
 
 
 class ProgramDrawer(Drawer):
-    """A draw program of test/clients or clients/cpp/test. It ends by kill -9."""
+    """One of the clients' draw programs. It ends by kill -9."""
 
-    def __init__(self, command: Sequence[str | Path], drawn: list[str],
-                 environment: Mapping[str, str] | None = None) -> None:
-        self._process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE,
-                                         pipesize=_PIPE_SIZE, bufsize=_PIPE_SIZE, text=True)
+    def __init__(self, command: Sequence[str | Path], drawn: list[str]) -> None:
+        self._process = subprocess.Popen(command, stdout=subprocess.PIPE, pipesize=_PIPE_SIZE,
+                                         bufsize=_PIPE_SIZE, text=True)
         # Ids with a lease each come so slowly that the pipe stays empty.
         super().__init__(drawn, 10 if "leases" in command else _PAST_THE_BUFFERS)
 

@@ -6,9 +6,7 @@ import subprocess
 from pathlib import Path
 from urllib.parse import quote
 
-from harness import Cluster
 from harness.pages import ROOT
-from harness.pooler import Pooler
 
 CLIENT = ROOT / "clients/java"
 DRIVER = "/usr/share/java/postgresql.jar"
@@ -16,10 +14,10 @@ DRIVER = "/usr/share/java/postgresql.jar"
 JAVA = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx256m"]
 
 
-def jdbc_url(database: str, *servers: Cluster | Pooler, user: str = "postgres") -> str:
-    hosts = ",".join(f"127.0.0.1:{server.port}" for server in servers)
-    return (f"jdbc:postgresql://{hosts}/{quote(database)}?user={user}&ApplicationName=idgen_client"
-            + "&targetServerType=primary" * (len(servers) > 1))
+def jdbc_url(database: str, *ports: int) -> str:
+    hosts = ",".join(f"127.0.0.1:{port}" for port in ports)
+    return (f"jdbc:postgresql://{hosts}/{quote(database)}?user=postgres&ApplicationName=idgen_client"
+            + "&targetServerType=primary" * (len(ports) > 1))
 
 
 def maven(project: Path, *arguments: str, **environment: str) -> None:

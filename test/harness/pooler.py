@@ -7,7 +7,7 @@ import subprocess
 from psycopg.conninfo import make_conninfo
 
 from .database import Database
-from .process import private_folder, spawn, wait_until
+from .process import free_port, private_folder, spawn, wait_until
 
 
 class Pooler:
@@ -17,9 +17,10 @@ class Pooler:
     not, what a client leaves in a session shows.
     """
 
-    port = 6432
-
-    def __init__(self, database: Database, pool_size: int = 2, *, wipes: bool = True) -> None:
+    def __init__(self, database: Database, pool_size: int = 2, *, wipes: bool = True,
+                 tcp: bool = False) -> None:
+        self.port = free_port() if tcp else 6432
+        self._address = "127.0.0.1" if tcp else ""
         self.folder = private_folder()
         self.conninfo = make_conninfo(database.conninfo, host=str(self.folder), port=self.port)
         self._pool_size = pool_size
@@ -47,6 +48,7 @@ class Pooler:
         self._settings.write_text("\n".join([
             "[databases]", f"{database.name} = {database.conninfo}",
             "[pgbouncer]", f"unix_socket_dir = {self.folder}", f"listen_port = {self.port}",
+            f"listen_addr = {self._address}", "ignore_startup_parameters = extra_float_digits",
             "auth_type = any", "pool_mode = transaction",
             f"server_reset_query_always = {int(self._wipes)}",
             f"default_pool_size = {self._pool_size}", "server_login_retry = 0.1", ""]))

@@ -4,6 +4,7 @@ import os
 import pwd
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import tempfile
@@ -18,6 +19,12 @@ _SERVER_USER = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
 
 # The parent-death signal follows the thread that forked, so one lasting thread does all forking.
 _SPAWNER = ThreadPoolExecutor(max_workers=1)
+
+
+def free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
 
 
 def wait_until(condition: Callable[[], object], what: str = "a condition",

@@ -1,8 +1,12 @@
 """Running programs that use the Python client."""
 
 import functools
+import shutil
 import subprocess
 from pathlib import Path
+from typing import Literal
+
+import pytest
 
 from harness import Database
 from harness.pages import ROOT
@@ -11,8 +15,10 @@ PACKAGE = ROOT / "clients/python"
 
 
 @functools.cache
-def tools_python() -> str:
-    return subprocess.check_output([ROOT / "scripts/python-tools"], text=True).strip()
+def tools_python(*kind: Literal["oldest", "newest"]) -> str:
+    if "newest" in kind and not shutil.which("micromamba"):
+        pytest.skip("the newest Python needs micromamba")
+    return subprocess.check_output([ROOT / "scripts/python-tools", *kind], text=True).strip()
 
 
 def environment_for(database: Database) -> dict[str, str]:

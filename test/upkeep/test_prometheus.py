@@ -10,9 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 
 from harness import wait_until
-from harness.cluster import free_port
 from harness.pages import ROOT
-from harness.process import spawn
+from harness.process import free_port, spawn
 
 pytestmark = pytest.mark.frameworks
 
