@@ -12,6 +12,7 @@ from psycopg import sql
 
 from harness import Cluster, Connection, Database, Settings
 from harness.editions import Edition
+from harness.python_tools import tools_python
 from harness.server_copy import PG_CONFIG, ask_pg_config, copied_server, without_idgen
 
 # The harness gives libpq all it needs; anything inherited could lead it to another server.
@@ -121,3 +122,9 @@ def destdir(bindir: Path) -> Iterator[Path]:
         pytest.skip("this is built once, for the system's server")
     with copied_server(bindir, with_idgen=False) as copy:
         yield Path(str(copy).removesuffix(system))
+
+
+@pytest.fixture(scope="session", params=[(), ("newest",)], ids=["long-term", "newest"])
+def frameworks_python(request: pytest.FixtureRequest) -> str:
+    """One with Django and SQLAlchemy."""
+    return tools_python(*request.param)

@@ -21,7 +21,7 @@ DATABASES = {"default": {"NAME": os.environ["PGDATABASE"]}}
 
 
 @pytest.mark.parametrize("heading, python", [
-    ("Allocators", lambda: sys.executable), ("Ids", lambda: sys.executable),
+    ("Allocators", tools_python), ("Ids", lambda: sys.executable),
     ("SQLAlchemy and Alembic", tools_python), ("asyncpg", lambda: sys.executable),
 ], ids=["allocators", "ids", "sqlalchemy", "asyncpg"])
 def test_example_prints_what_is_shown(heading, python, make_database, edition):
@@ -35,9 +35,9 @@ def test_example_prints_what_is_shown(heading, python, make_database, edition):
     assert matches(example.shown, printed), printed
 
 
-def test_the_steps_for_django(make_database, edition, tmp_path):
+def test_the_steps_for_django(make_database, edition, frameworks_python, tmp_path):
     settings, extension, models, numbering, use = blocks(section(PAGE, "Django"), "python")
-    project = Project(tmp_path, make_database(extension=False))
+    project = Project(tmp_path, make_database(extension=False), frameworks_python)
     (tmp_path / "shop").mkdir()
     project.append("shop/__init__.py", "")
     project.append("settings.py", NEW_SETTINGS + settings.code)

@@ -10,25 +10,26 @@ import pytest
 from psycopg import IntegrityError
 
 from harness.django_projects import Project
-from harness.editions import portable_sql
-from harness.python_tools import PACKAGE, tools_python
+from harness.pages import ROOT, blocks, section
+from harness.python_tools import PACKAGE
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 
 @pytest.fixture(scope="module")
-def with_migrations(shared_cluster, edition, tmp_path_factory):
+def with_migrations(shared_cluster, edition, tmp_path_factory, frameworks_python):
     project = Project.copy(PACKAGE / "tests/django_project", tmp_path_factory.mktemp("django"),
-                           shared_cluster.admin)
+                           shared_cluster.admin, frameworks_python)
     project.manage("makemigrations")
     if edition == "portable":
         project.migrate_to_portable_edition("store")
-    return project.folder
+    return project
 
 
 @pytest.fixture
 def project(with_migrations, make_database, tmp_path):
-    return Project.copy(with_migrations, tmp_path, make_database(extension=False))
+    return Project.copy(with_migrations.folder, tmp_path, make_database(extension=False),
+                        with_migrations.python)
 
 
 def assert_all_pass(report):
@@ -45,21 +46,85 @@ def test_its_tests_pass_in_parallel_with_a_node_number(project, edition):
     assert_all_pass(report)
 
 
-def test_the_extension_is_left_out_where_the_portable_edition_is_off_the_path(make_database,
-                                                                              tmp_path):
+def test_the_extension_is_left_out_where_the_portable_edition_is_off_the_path(
+        make_database, frameworks_python, tmp_path):
     project = Project.copy(PACKAGE / "tests/django_project", tmp_path,
-                           make_database(extension=False))
+                           make_database(extension=False), frameworks_python)
     project.database.install_idgen("ids", edition="portable")
     assert "EXTENSION" not in project.run(
         'manage("sqlmigrate", "store", "0001"); manage("migrate", "store")')
 
 
 def test_a_server_without_the_extension_is_pointed_to_the_portable_edition(
-        make_cluster, bare_bindir, tmp_path):
+        make_cluster, bare_bindir, frameworks_python, tmp_path):
     project = Project.copy(PACKAGE / "tests/django_project", tmp_path,
-                           make_cluster(bindir=bare_bindir).admin)
-    with pytest.raises(AssertionError, match="NotSupportedError: .* the portable edition"):
+                           make_cluster(bindir=bare_bindir).admin, frameworks_python)
+    with pytest.raises(AssertionError, match='NotSupportedError: .*edition="portable"'):
         project.manage("migrate", "store")
+    project.migrate_to_portable_edition("store")
+    project.manage("migrate", "store")
+    assert project.database.value("SELECT idgen_edition()") == "portable"
+
+
+def test_the_applications_ids_are_leased_as_the_assumed_role(project):
+    project.database.install_idgen()
+    project.database.execute(f"""
+        CREATE ROLE {(role := project.database.name)}; SELECT idgen_grant('{role}', 'application');
+        CREATE ROLE {role}_login LOGIN NOINHERIT IN ROLE {role}""")
+    project.append("settings.py", f"""
+DATABASES["default"] |= {{"USER": "{role}_login", "OPTIONS": {{"assume_role": "{role}"}}}}""")
+    assert project.run("print(Order().pk)") == "000001000000ord\n"
+
+
+def test_a_lease_needs_no_connection_of_djangos_pool(project):
+    project.database.install_idgen()
+    project.append("settings.py", 'DATABASES["default"]["OPTIONS"] = {"pool": {"min_size": 1}}')
+    assert project.run("""
+from django.db import transaction
+with transaction.atomic():
+    print(Order().pk)
+    transaction.set_rollback(True)
+print(Order().pk)""") == "000001000000ord\n000001000001ord\n"
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_a_key_of_another_app_is_adopted(project, by_hand):
+    project.run('manage("migrate"); User.objects.create(username="old")')
+    if by_hand:
+        project.database.execute(
+            project.database.value("SELECT idgen_adopt_ddl('auth_user', 'snowflake')"))
+        with pytest.raises(AssertionError, match=r"auth.User.id: \(idgen.E001\)"):
+            project.manage("check", "--database=default")
+
+    page = section((ROOT / "docs/python.md").read_text(), "Adopting a key")
+    users, adoption = blocks(page, "python")
+    project.append("store/users.py", users.code)
+    project.append("settings.py", """
+INSTALLED_APPS[INSTALLED_APPS.index("django.contrib.auth")] = "store.users.Users"
+""")
+    project.add_migration("store")
+    project.append(max(project.folder.glob("store/migrations/0*.py")), f"""{adoption.code}
+Migration.dependencies += dependencies
+Migration.operations = operations""")
+    assert project.run("""
+manage("migrate"), manage("makemigrations", check=True), manage("check", databases=["default"])
+new = User.objects.create(username="new")
+new.groups.create()
+print(new.pk > 2**32, User.objects.get(pk=new.pk, groups__isnull=False), User.objects.get(pk=1))
+""").splitlines()[-1] == "True new old"
+
+
+def test_a_key_is_adopted_as_a_high_low_id(project):
+    key = 'idgen.django.IdgenField("t", primary_key=True, serialize=False)'
+    project.add_migration(
+        "store", 'migrations.CreateModel("Tag", [("id", models.AutoField(primary_key=True))])',
+        'migrations.RunSQL("INSERT INTO store_tag DEFAULT VALUES")',
+        f'idgen.django.AdoptKey("tag", {key})', f'idgen.django.AdoptKey("tag", {key})')
+    project.append("store/models.py", f"import idgen\nclass Tag(models.Model):\n    id = {key}\n")
+    assert project.run("""
+manage("migrate"), manage("makemigrations", check=True)
+print(Tag.objects.get().pk, Tag.objects.create().pk > "00000000000100t")
+""") == "00000000000100t True\n"
 
 
 def test_ids_go_on_above_a_fixture_also_in_a_process_that_has_drawn(project):
@@ -69,7 +134,7 @@ Order()
 manage("loaddata", "first_ids")
 customer = Customer.objects.create()
 print(customer.pk, Order.objects.create(customer=customer).pk)""")
-    assert printed == "#####4#####0cus #####5#####0ord\n"
+    assert printed == "000004000000cus 000005000000ord\n"
 
 
 def test_a_far_id_in_a_fixture_uses_up_no_sessions(project):
@@ -78,7 +143,7 @@ def test_a_far_id_in_a_fixture_uses_up_no_sessions(project):
     assert project.run("""
 manage("migrate", "store")
 manage("loaddata", "far.json")
-print(Customer.objects.create().pk)""") == "#####1#####0cus\n"
+print(Customer.objects.create().pk)""") == "000001000000cus\n"
 
 
 def test_dumpdata_loads_into_another_database(project, make_database):
@@ -88,20 +153,18 @@ customer = Customer.objects.create()
 customer.friends.add(Company.objects.create())
 Event.objects.create(order=Order.objects.create(customer=customer))
 manage("dumpdata", "store", output="dump.json")""")
-    other = Project(project.folder, make_database(extension=False))
+    other = Project(project.folder, make_database(extension=False), project.python)
     assert other.run("""
 manage("migrate", "store")
 manage("loaddata", "dump.json")
 manage("dumpdata", "store", output="again.json")
-print(Customer.objects.create().pk)""") == "#####3#####0cus\n"
+print(Customer.objects.create().pk)""") == "000003000000cus\n"
     assert (other.folder / "again.json").read_text() == (other.folder / "dump.json").read_text()
 
 
 def test_migrations_in_a_schema_of_its_own_go_forth_and_back(project, edition):
-    if edition == "portable":
-        project.database.execute(portable_sql("--schema", "My Ids"))
     first = project.folder / "store/migrations/0001_idgen.py"
-    first.write_text(first.read_text().replace("Extension()", 'Extension(schema="My Ids")'))
+    first.write_text(first.read_text().replace("Extension(", 'Extension("My Ids", '))
     project.append("settings.py", r"""
 DATABASES["default"]["OPTIONS"] = {"options": r'-c search_path=public,"My\ Ids"'}""")
     project.add_migration(
@@ -117,7 +180,7 @@ Order.objects.bulk_create([Order(customer=customer), Order(customer=customer)])
 manage("migrate", "store")
 manage("migrate", "store", "zero")
 manage("migrate", "store")
-print(Customer.objects.create().pk)""") == "#####1#####3cus\n"
+print(Customer.objects.create().pk)""") == "000001000003cus\n"
     assert project.database.value(
         "SELECT format_type(atttypid, atttypmod) FROM pg_attribute"
         " WHERE attrelid = 'store_order'::regclass AND attname = 'customer_id'"
@@ -195,7 +258,7 @@ def test_inspectdb_writes_models_that_work(project, edition):
         "SnowflakeField()"]
     project.append("store/models.py", models)
     assert project.run("part = Part.objects.create(item=Item.objects.create())\n"
-                       "print(part.item_id, part.pk)") == "#####1#####0cls #####1#####1##p\n"
+                       "print(part.item_id, part.pk)") == "000001000000cls 00000100000100p\n"
 
 
 PRELOADED = """
@@ -214,7 +277,7 @@ def test_gunicorn_with_preload_repeats_nothing_and_releases(project):
     project.database.install_idgen()
     (project.folder / "preloaded.py").write_text(PRELOADED)
     with socket.create_server(("127.0.0.1", 0)) as listener, subprocess.Popen(
-            [tools_python(), "-m", "gunicorn", "--preload", "--workers=2",
+            [project.python, "-m", "gunicorn", "--preload", "--workers=2",
              "--max-requests=8", f"--bind=fd://{listener.fileno()}", "preloaded"],
             pass_fds=[listener.fileno()], cwd=project.folder,
             env={**project.environment, "HOME": str(project.folder)}) as gunicorn:

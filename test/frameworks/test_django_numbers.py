@@ -1,23 +1,26 @@
 """Numbered rows in Django: the operations, the fields, flush, and the example project."""
 
+import re
+
 import pytest
 
 from harness.django_projects import Project
 from harness.pages import ROOT
-from harness.python_tools import PACKAGE, environment_for, output_of, tools_python
+from harness.python_tools import PACKAGE, environment_for, output_of
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 BILLS = """("bill", "number", "B-{00}", per=["tenant"], only_when=models.Q(state="100% 'paid'"))"""
 
 
-def test_the_example_passes_its_own_tests(shared_cluster, edition, tmp_path):
-    project = Project.copy(ROOT / "examples/django_invoices", tmp_path, shared_cluster.admin)
+def test_the_example_passes_its_own_tests(shared_cluster, edition, frameworks_python, tmp_path):
+    project = Project.copy(ROOT / "examples/django_invoices", tmp_path, shared_cluster.admin,
+                           frameworks_python)
     if edition == "portable":
         project.migrate_to_portable_edition("billing")
 
     def manage(*arguments):
-        return output_of(tools_python(), "manage.py", *arguments, folder=project.folder,
+        return output_of(project.python, "manage.py", *arguments, folder=project.folder,
                          environment=environment_for(project.database))
 
     assert "Ran 5 tests" in manage("test", "--noinput")
@@ -25,19 +28,19 @@ def test_the_example_passes_its_own_tests(shared_cluster, edition, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def with_migrations(shared_cluster, tmp_path_factory):
+def with_migrations(shared_cluster, tmp_path_factory, frameworks_python):
     project = Project.copy(PACKAGE / "tests/django_project", tmp_path_factory.mktemp("ledger"),
-                           shared_cluster.admin)
+                           shared_cluster.admin, frameworks_python)
     project.append("settings.py", 'INSTALLED_APPS = ["idgen.django", "ledger"]; del ROOT_URLCONF')
-    project.manage("makemigrations")
+    assert "ledger.Line.position: (idgen.W003)" in project.manage("makemigrations")
     project.add_migration("ledger", f"idgen.django.NumberRows{BILLS}",
                           'idgen.django.NumberRows("line", "position")')
-    return project.folder
+    return project
 
 
 @pytest.fixture
 def project(with_migrations, database, tmp_path):
-    return Project.copy(with_migrations, tmp_path, database)
+    return Project.copy(with_migrations.folder, tmp_path, database, with_migrations.python)
 
 
 def test_saving_again_keeps_the_number(project):
@@ -59,8 +62,93 @@ print(repr(line.position), *(one.position for one in Line.objects.bulk_create([L
 """).splitlines() == ["None", *4 * ["B-01"], "B-02 B-01 B-07 B-08", "1 2 3"]
 
 
+def test_a_number_from_the_table_is_never_written_back(project):
+    assert project.run("""
+from contextlib import suppress
+from django.db import DataError, transaction
+manage("migrate")
+
+def after_a_rollback(save, bill):
+    with transaction.atomic():
+        save(bill)
+        transaction.set_rollback(True)
+    other = Bill.objects.create()
+    save(bill)
+    print(other.number, bill.number, Bill.objects.get(pk=bill.pk).number)
+
+after_a_rollback(Bill.save, Bill())
+after_a_rollback(lambda bill: Bill.objects.bulk_create([bill]), Bill())
+draft = Bill.objects.create(state="draft")
+draft.state = Bill().state
+after_a_rollback(Bill.save, draft)
+
+for copy in (Bill.objects.create(), Bill.objects.first(), Bill.objects.defer("number").first()):
+    copy.number
+    copy.pk, copy._state.adding = None, True
+    copy.save()
+    print(copy.number)
+
+failed = Bill(tenant="a\\0")
+with suppress(DataError):
+    failed.save()
+failed.tenant, failed.number, copy.pk, copy.number = "a", "B-20", None, "B-30"
+failed.save(), copy.save()
+print(failed.number, copy.number)
+""").splitlines() == ["B-01 B-02 B-02", "B-03 B-04 B-04", "B-05 B-06 B-06",
+                      "B-08", "B-09", "B-10", "B-20 B-30"]
+
+
+def test_a_copy_in_another_database_keeps_its_number(project, make_database):
+    project.append("settings.py", f"""
+DATABASES["archive"] = DATABASES["default"] | {{"NAME": "{make_database().name}"}}""")
+    assert project.run("""
+manage("migrate"), manage("migrate", database="archive")
+_, second = Bill.objects.create(), Bill.objects.create()
+second.save(using="archive")
+print(Bill.objects.using("archive").get().number)""") == "B-02\n"
+
+
+def test_the_columns_that_a_numbering_goes_by_can_be_widened(project):
+    def state(options):
+        return f'''migrations.AlterField("bill", "state", models.CharField({options},
+                   default="100% 'paid'"))'''
+
+    project.run('manage("migrate"); Bill.objects.create()')
+    project.database.execute("SELECT idgen_set_number('ledger_line', 'position', 41)")
+    project.add_migration(
+        "ledger", state("max_length=20, db_column='it is'"), state("max_length=30"),
+        'migrations.AlterField("bill", "tenant", models.TextField(default="a", db_column="Tenant"))',
+        'migrations.AlterField("line", "id", models.AutoField(primary_key=True))')
+    assert "idgen_stop_numbering" in project.manage("sqlmigrate", "ledger", "0003")
+    assert project.run("""
+manage("migrate")
+print(Bill.objects.create().number, Bill.objects.create(state="draft").number,
+      Line.objects.create().position)""") == "B-02 None 42\n"
+
+
+def test_a_test_database_that_skips_the_migrations_numbers_rows(project):
+    project.add_migration("ledger", 'migrations.RenameField("bill", "state", "stage")',
+                          'migrations.RenameModel("Line", "Entry")')
+    models = project.folder / "ledger/models.py"
+    models.write_text(models.read_text().replace("state", "stage").replace("Line", "Entry"))
+    project.append("settings.py", '\nDATABASES["default"]["TEST"] = {"MIGRATE": False}')
+    project.append("ledger/tests.py", """
+from django.test import TransactionTestCase
+from .models import Bill, Entry
+
+class Numbers(TransactionTestCase):
+    def test_once(self):
+        made = Bill.objects.create(), Bill.objects.create(stage="draft"), Entry.objects.create()
+        self.assertEqual([made[0].number, made[1].number, made[2].position], ["B-01", None, 1])
+    test_again = test_once
+""")
+    report = project.manage("test", "ledger", "--noinput")
+    assert "Ran 2 tests" in report and "W003" not in report
+
+
 def test_operations_go_forth_and_back(project):
     project.add_migration("ledger", f"idgen.django.StopNumbering{BILLS}")
+    assert re.findall(r"(\S+): \(idgen.W003", project.manage("check")) == ["ledger.Bill.number"]
     assert project.run("""
 for migration in ("0001", "0002", "0003", "0002", "0001"):
     manage("migrate", "ledger", migration)

@@ -27,6 +27,12 @@ class Part(Base):
     __tablename__ = "part"
     id = sa.Column(Idgen, primary_key=True, server_default=next_id("p"))
     customer_id = sa.Column(sa.ForeignKey("customer.id"))
+
+class Tag(Base):
+    __tablename__ = "tag"
+    id = sa.Column(Idgen, primary_key=True, default=lambda: "#####9#####0tag")
+    printed = sa.Column(Idgen(fill="#"))
+    parts = sa.Column(sa.ARRAY(Idgen))
 """
 
 ENV = """
@@ -37,6 +43,12 @@ with engine.begin() as connection:
     context.configure(connection=connection, target_metadata=Base.metadata, compare_type=True,
                       compare_server_default=True, render_item=render_item)
     context.run_migrations()
+"""
+
+INSTALL = """
+import idgen.sqlalchemy, models
+with models.engine.begin() as connection:
+    idgen.sqlalchemy.install_portable_edition(connection)
 """
 
 MIGRATE = """
@@ -64,30 +76,42 @@ with Session(engine) as session:
     ada = Customer(parts=[Part(), Part(id="00000Z00000000p")])
     session.add(ada)
     session.commit()
-    url = idgen.parse(ada.id).url
+    printed = str(idgen.parse(ada.id))
     session.expunge_all()
-    print(session.get(Customer, url).id, sorted(part.id[5::9] for part in
-          session.query(Part).filter(Part.customer_id.in_([url, idgen.parse(url)]))))
-    print((Part.id == url).compile(engine, compile_kwargs={"literal_binds": True}))
+    print(session.get(Customer, printed).id, sorted(part.id[5::9] for part in session.query(Part)
+          .filter(Part.customer_id.in_([printed, "42", idgen.parse(printed)]))))
+    print((Part.id == ada.id).compile(engine, compile_kwargs={"literal_binds": True}))
+    print(session.get(Customer, "42"), *(session.query(Part).filter(one).count() for one in [
+        Part.id == "42", Part.id != "42", Part.id.endswith("00p"), Part.id.like("%#z%"),
+        Part.id.contains("%", autoescape=True), Part.id.regexp_match("^0+z")]))
+
+    session.add(tag := Tag(printed=ada.id, parts=[printed, None]))
+    session.commit()
+    print(tag is session.query(Tag).one(), tag.id, tag.printed, tag.parts)
+    print(*session.query(sa.func.array_agg(Tag.id), sa.func.min("<" + Tag.id + ">")).one())
+    session.add(Tag(id="42"))
     try:
-        session.get(Customer, "42")
+        session.commit()
     except sa.exc.StatementError as error:
         print(error.orig.sqlstate)
 """
 
 
 @pytest.mark.parametrize("python, driver", [
-    (lambda: sys.executable, "psycopg2"), (tools_python, "psycopg")], ids=["Debian", "newest"])
-def test_autogenerate_reflect_and_use(python, driver, database, edition, tmp_path):
+    (lambda: sys.executable, "psycopg2"), (tools_python, "psycopg"),
+    (lambda: tools_python("newest"), "psycopg")], ids=["Debian", "2.0", "newest"])
+def test_autogenerate_reflect_and_use(python, driver, make_database, edition, tmp_path):
+    database = make_database(extension=edition == "native")
     key, rules = {
         "native": ("Idgen('cus')", ""),
         "portable": ("Idgen()", """sa.CheckConstraint("right(id, 3) = 'cus'"),""")}[edition]
     (tmp_path / "models.py").write_text(MODELS.format(driver=driver, key=key, rules=rules))
-    printed = output_of(python(), "-c", MIGRATE + USE, ENV, folder=tmp_path,
-                        environment=environment_for(database))
+    printed = output_of(python(), "-c", INSTALL * (edition == "portable") + MIGRATE + USE, ENV,
+                        folder=tmp_path, environment=environment_for(database))
     assert printed.replace("id_class=", "").splitlines() == [
         "changes False", f"Idgen() {key}",
-        "#####1#####0cus ['1p', 'zp']",
-        "part.id = '#####1#####0cus'", "22P02"]
+        "000001000000cus ['1p', 'zp']", "part.id = '#####1#####0cus'", "None 0 2 2 1 0 1",
+        "True 000009000000tag #####1#####0cus ['000001000000cus', None]",
+        "['000009000000tag'] <000009000000tag>", "22P02"]
     with pytest.raises(IntegrityError):
         database.execute("INSERT INTO customer VALUES (idgen_next('p'))")

@@ -58,6 +58,8 @@ Row Connection::call(const std::string& function_call, const std::vector<const c
   for (; !await_row(patience); patience.deadline = Clock::now() + timeout) {
     patience.deadline = Clock::now() + timeout;
     if (patiently && !patience.is_over() && ask(greeting_[kFindCall], patience) != Row{}) continue;
+    if (await_row({deadline_after(std::chrono::milliseconds(100))}))
+      break;  // cheaper than a cancel
     handle_.reset();
     ask(greeting_[kCancelCall], {deadline_after(std::chrono::seconds(1))});
     throw timeout_error();

@@ -16,7 +16,7 @@ from ._timeouts import LONGEST_SHARE, Patience, deadline_after, seconds_until
 
 
 class Connection:
-    """Close it after any error. Setting `abandon` ends a wait as the deadline would."""
+    """Close it after any error. Setting `abandon` brings the deadline near."""
 
     def __init__(self, lender: Lender, deadline: float, abandon: threading.Event | None = None):
         self._lender, self._abandon, self._pid = lender, abandon, os.getpid()

@@ -20,9 +20,12 @@ class Patience:
 
     def next_wait(self) -> float:
         """Short, so that `abandon` is seen soon. Raises once the patience is over."""
-        if self.later_deadline and not seconds_until(self.deadline):
+        if self.abandon and self.abandon.is_set():
+            # A call that ends by itself spares the pool's connection.
+            self.deadline = min(self.deadline, deadline_after(0.5))
+        elif self.later_deadline and not seconds_until(self.deadline):
             self.deadline = self.later_deadline()
-        if not seconds_until(self.deadline) or self.abandon and self.abandon.is_set():
+        if not seconds_until(self.deadline):
             raise timeout_error()
         return min(seconds_until(self.deadline), 0.05)
 

@@ -3,32 +3,80 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Literal
 
-from sqlalchemy import Table, event, text
+from sqlalchemy import Column, Table, Text, cast, event, func, text, type_coerce
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.dialects.postgresql.base import ischema_names
-from sqlalchemy.engine import Dialect
-from sqlalchemy.sql.elements import TextClause
+from sqlalchemy.engine import Connection, Dialect
+from sqlalchemy.orm import Mapper
+from sqlalchemy.sql import operators
+from sqlalchemy.sql.elements import BindParameter, TextClause
 from sqlalchemy.types import UserDefinedType
 
-from ._ids import Id, class_name, parse
+from ._columns import OF_NO_ROW, as_list, from_server, respelled
+from ._ids import Fill, Id, class_name, parse, require_fill
+from ._sql_files import portable_sql
 
 if TYPE_CHECKING:
     from alembic.autogenerate.api import AutogenContext
 
     _StringType = UserDefinedType[str]
+    _Comparator = UserDefinedType.Comparator[str]
 else:
-    _StringType = UserDefinedType  # not generic before SQLAlchemy 2
+    _StringType, _Comparator = UserDefinedType, UserDefinedType.Comparator  # generic from 2.0
 
-__all__ = ["Idgen", "next_id", "render_item"]
+__all__ = ["Idgen", "install_portable_edition", "next_id", "render_item"]
+
+_SEARCHES = {f"{negation}{case}{name}_op" for negation in ("", "not_") for case in ("", "i")
+             for name in ("like", "contains", "startswith", "endswith")}
+_ON_TEXT = {"add", "concat_op", "regexp_match_op", "regexp_replace_op"}
 
 
 class Idgen(_StringType):
-    """`idgen` or, given a class, `idgen('cls')`, which admits no other."""
+    """`idgen` or, given a class, `idgen('cls')`, which admits no other.
+
+    Its values are strings with that fill, and it takes any spelling.
+    """
 
     cache_ok = True
 
-    def __init__(self, id_class: str | None = None) -> None:
+    class comparator_factory(_Comparator):
+        type: "Idgen"
+
+        def operate(self, op: Any, *others: Any, **options: Any) -> Any:
+            name = getattr(op, "__name__", "")
+            if name in _SEARCHES:
+                pattern = others[0]
+                pattern = pattern.replace("#", "0") if isinstance(pattern, str) else pattern
+                return op(self._as_text("0"), pattern, *others[1:], **options)
+            if name in _ON_TEXT and isinstance(self.expr, BindParameter):  # "<" + Model.id
+                return others[0].comparator.reverse_operate(op, type_coerce(self.expr, Text))
+            if name in _ON_TEXT:
+                return op(self._as_text(self.type.fill), *others, **options)
+            if op in (operators.eq, operators.ne):
+                others = (self._sought(others[0]),)
+            elif op in (operators.in_op, operators.not_in_op) and isinstance(
+                    others[0], list | tuple | set):
+                others = ([self._sought(other) for other in others[0]],)
+            return super().operate(op, *others, **options)
+
+        def reverse_operate(self, op: Any, other: Any, **options: Any) -> Any:
+            return op(other, self._as_text(self.type.fill), **options)
+
+        def _as_text(self, fill: Fill) -> Any:
+            return func.replace(cast(self.expr, Text), "#", fill, type_=Text)
+
+        def _sought(self, other: Any) -> Any:
+            if isinstance(other, BindParameter):  # as in Session.get
+                return type_coerce(other, _Sought())
+            if isinstance(other, str | int | Id):
+                return respelled(other, self.type.fill) or OF_NO_ROW
+            return other
+
+    def __init__(self, id_class: str | None = None, fill: Fill = "0") -> None:
+        require_fill(fill)
         # Reflection passes the class as the server prints it, in quotes.
         self.id_class = None if id_class is None else class_name(id_class.strip("'"))
+        self.fill = fill
 
     @property
     def python_type(self) -> type[str]:
@@ -38,16 +86,36 @@ class Idgen(_StringType):
         return "idgen" if self.id_class is None else f"idgen('{self.id_class}')"
 
     def bind_processor(self, dialect: Dialect) -> Callable[[str | Id | None], str | None]:
-        return lambda value: None if value is None else _printed(value)
+        return lambda value: None if value is None else self._for_server(value)
 
     def literal_processor(self, dialect: Dialect) -> Callable[[Any], str]:
-        return lambda value: f"'{_printed(value)}'"
+        return lambda value: f"'{self._for_server(value)}'"
+
+    def result_processor(self, dialect: Dialect, coltype: object) -> Callable[[Any], str | None]:
+        return lambda value: value and from_server(value, self.fill)
+
+    def _for_server(self, value: str | Id) -> str:
+        return str(value if isinstance(value, Id) else parse(value))
+
+
+class _Sought(Idgen):
+    """A parameter that is compared with an id, and matches no row if it is none."""
+
+    cache_ok = True
+
+    def _for_server(self, value: str | Id) -> str:
+        return respelled(value, "#") or OF_NO_ROW
 
 
 def next_id(id_class: str) -> TextClause:
     """A `server_default` that makes ids of this class."""
     # As the server prints it. Alembic compares any other text by running both, and they differ.
     return text(f"idgen_next('{class_name(id_class)}'::text)")
+
+
+def install_portable_edition(connection: Connection) -> None:
+    """Installs into the first schema of the search_path, or updates."""
+    connection.exec_driver_sql(portable_sql(), execution_options={"no_parameters": True})
 
 
 def render_item(kind: str, item: object, context: "AutogenContext") -> Literal[False]:
@@ -57,15 +125,42 @@ def render_item(kind: str, item: object, context: "AutogenContext") -> Literal[F
     return False
 
 
-def _printed(value: str | Id) -> str:
-    return str(value if isinstance(value, Id) else parse(value))
-
-
+@event.listens_for(Table, "column_reflect")
 def _reflect_domain(_inspector: object, _table: Table, column: dict[str, Any]) -> None:
     """The portable edition's type is a domain, which SQLAlchemy 2 does not look up by name."""
     if getattr(column["type"], "name", None) == "idgen":
         column["type"] = Idgen()
+    elif getattr(getattr(column["type"], "item_type", None), "name", None) == "idgen":
+        column["type"] = ARRAY(Idgen())
+
+
+@event.listens_for(Mapper, "mapper_configured")
+def _keep_one_spelling(mapper: Any, model: type) -> None:
+    """The identity map goes by the text of a key, so two spellings would make two objects."""
+    for attribute in mapper.column_attrs:
+        column = attribute.columns[0]
+        if isinstance(column, Column) and isinstance(column.type, Idgen):
+            _respell(getattr(model, attribute.key), column.default, column.type.fill)
+
+
+def _respell(attribute: Any, default: Any, fill: Fill) -> None:
+    def held(value: Any) -> Any:
+        return isinstance(value, str | Id) and respelled(value, fill) or value
+
+    event.listen(attribute, "set", lambda _, value, *__: held(value), retval=True)
+    if getattr(default, "is_callable", False):
+        make = default.arg
+        default.arg = lambda context: held(make(context))
+
+
+def _array_result_processor(array: Any, dialect: Dialect, coltype: object) -> Any:
+    process = _usual_array_result_processor(array, dialect, coltype)
+    if process and isinstance(array.item_type, Idgen):
+        return lambda value: process(as_list(value))  # type: ignore[arg-type]
+    return process
 
 
 ischema_names["idgen"] = Idgen
-event.listen(Table, "column_reflect", _reflect_domain)
+# An item's type has no say in how its array is read.
+_usual_array_result_processor = ARRAY.result_processor
+setattr(ARRAY, "result_processor", _array_result_processor)

@@ -1,12 +1,14 @@
 """idgen for Django. Add this to INSTALLED_APPS, and use idgen.django.backend as the ENGINE."""
 
+from . import _expressions as _expressions
 from ._converter import IdConverter
 from ._fields import IdgenField, SnowflakeField
 from ._manager import IdgenManager, IdgenQuerySet
 from ._number_fields import IntegerNumberField, NumberField
-from ._operations import IdgenExtension, NumberRows, StopNumbering
+from ._numbering import NumberRows, StopNumbering
+from ._operations import AdoptKey, IdgenExtension
 
 __all__ = [
-    "IdConverter", "IdgenExtension", "IdgenField", "IdgenManager", "IdgenQuerySet",
+    "AdoptKey", "IdConverter", "IdgenExtension", "IdgenField", "IdgenManager", "IdgenQuerySet",
     "IntegerNumberField", "NumberField", "NumberRows", "SnowflakeField", "StopNumbering",
 ]

@@ -27,3 +27,9 @@ def is_portable(connection: Any) -> bool:
     if key not in _known and (edition := edition_of(connection)):
         _known[key] = edition
     return _known.get(key) == "portable"
+
+
+def has_native_files(connection: Any) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_catalog.pg_available_extensions WHERE name = 'idgen'")
+        return bool(cursor.fetchall())

@@ -2,18 +2,29 @@
 
 from typing import Any, Literal
 
-from django.core.exceptions import EmptyResultSet, ValidationError
+from django.core.exceptions import ValidationError
 from django.db import models, router
 from django.db.backends.postgresql.base import DatabaseWrapper
-from django.db.models import lookups
 from django.db.models.expressions import DatabaseDefault
+from django.db.models.query_utils import DeferredAttribute
 from django.utils.translation import gettext_lazy
 
-from .._errors import InvalidInput
-from .._ids import class_name, is_valid, parse
+from .._columns import OF_NO_ROW, from_server, respelled
+from .._ids import Fill, Id, class_name, parse, require_fill
 from ._allocators import allocator_for
 from ._edition import is_portable
 from ._filled_field import FilledField
+
+
+class NoId(str):
+    """Text that is no id, on its way to a query. A lookup finds nothing, and a write fails."""
+
+
+class _OneSpelling(DeferredAttribute):
+    """Django compares keys as text."""
+
+    def __set__(self, instance: models.Model, value: Any) -> None:
+        vars(instance)[self.field.attname] = self.field.held(value)
 
 
 class _GeneratorField(FilledField):
@@ -30,7 +41,7 @@ class _GeneratorField(FilledField):
 
 
 class IdgenField(_GeneratorField, models.CharField):
-    """A high-low id, as a string in the server's form. With no class it holds any and makes none.
+    """A high-low id, as a string with that `fill`. With no class it holds any and makes none.
 
     `made_by` "server" gives an id on saving, and "application" when the object is made.
     `typed` makes the column `idgen('cls')`, so that the server too admits no other class. In the
@@ -38,6 +49,8 @@ class IdgenField(_GeneratorField, models.CharField):
     """
 
     description: Any = gettext_lazy("High-low id")
+    descriptor_class = _OneSpelling
+    non_db_attrs: Any = (*models.CharField.non_db_attrs, "fill")
     default_error_messages = {
         "invalid": gettext_lazy("“%(value)s” is not a valid id."),
         "wrong_class": gettext_lazy("“%(value)s” is not an id of class “%(id_class)s”."),
@@ -45,7 +58,8 @@ class IdgenField(_GeneratorField, models.CharField):
 
     def __init__(self, id_class: str | None = None, *,
                  made_by: Literal["server", "application", None] = "server", typed: bool = False,
-                 **kwargs: Any) -> None:
+                 fill: Fill = "0", **kwargs: Any) -> None:
+        require_fill(fill)
         if made_by not in ("server", "application", None):
             raise ValueError(f'made_by must be "server", "application" or None, not {made_by!r}')
         if id_class is None and (typed or made_by == "application"):
@@ -53,6 +67,7 @@ class IdgenField(_GeneratorField, models.CharField):
         self.id_class = None if id_class is None else class_name(id_class)
         self.made_by = made_by if self.id_class else None
         self.typed = typed
+        self.fill = fill
         super().__init__(filled=self.made_by is not None, **kwargs)
         if self.id_class and self.made_by:
             self.draw_with("idgen_next", self.id_class)
@@ -65,6 +80,8 @@ class IdgenField(_GeneratorField, models.CharField):
                 kwargs["made_by"] = self.made_by
         if self.typed:
             kwargs["typed"] = True
+        if self.fill != "0":
+            kwargs["fill"] = self.fill
         return name, path, args, kwargs
 
     def db_type(self, connection: Any) -> str:
@@ -92,17 +109,31 @@ class IdgenField(_GeneratorField, models.CharField):
 
     def get_default(self) -> Any:
         if self.id_class and self.made_by == "application":
-            return allocator_for(router.db_for_write(self.model)).next(self.id_class)
+            return self.held(allocator_for(router.db_for_write(self.model)).next(self.id_class))
         return super().get_default()
 
+    def held(self, value: Any) -> Any:
+        """What is no id stays as it is, for validation to report."""
+        return isinstance(value, str | Id) and respelled(value, self.fill) or value
+
+    def from_db_value(self, value: str | None, *_: Any) -> str | None:
+        return value and from_server(value, self.fill)
+
     def to_python(self, value: Any) -> str | None:
-        if value is None:
-            return None
-        try:
-            return str(parse(str(value)))
-        except InvalidInput:
-            raise ValidationError(self.error_messages["invalid"], code="invalid",
-                                  params={"value": value}) from None
+        if (held := respelled(value, self.fill)) or value is None:
+            return held
+        raise ValidationError(self.error_messages["invalid"], code="invalid",
+                              params={"value": value})
+
+    def get_prep_value(self, value: Any) -> str | None:
+        """Still with the field's fill, since related managers compare it with keys."""
+        return None if value is None else respelled(value, self.fill) or NoId(value)
+
+    def get_db_prep_value(self, value: Any, connection: Any, prepared: bool = False) -> Any:
+        """Lookups come prepared. The portable edition reads only the server's spelling."""
+        if value is None or hasattr(value, "as_sql"):
+            return value
+        return respelled(value if prepared else self.to_python(value), "#") or OF_NO_ROW
 
     def validate(self, value: Any, model_instance: models.Model | None) -> None:
         super().validate(value, model_instance)
@@ -115,29 +146,11 @@ class IdgenField(_GeneratorField, models.CharField):
 DatabaseWrapper.data_type_check_constraints["IdgenField"] = "%(class_check)s"
 
 
-def _is_no_id(value: object) -> bool:
-    return isinstance(value, str | int) and not is_valid(str(value))
-
-
-@IdgenField.register_lookup
-class _Exact(lookups.Exact):
-    """What is no id matches no row, so that get_object_or_404 answers 404."""
-
-    def get_prep_lookup(self) -> Any:
-        return self.rhs if _is_no_id(self.rhs) else super().get_prep_lookup()
-
-    def as_sql(self, compiler: Any, connection: Any) -> Any:
-        if _is_no_id(self.rhs):
-            raise EmptyResultSet
-        return super().as_sql(compiler, connection)
-
-
-@IdgenField.register_lookup
-class _In(lookups.In):
-    def get_prep_lookup(self) -> Any:
-        if not hasattr(self.rhs, "resolve_expression"):
-            self.rhs = [value for value in self.rhs if not _is_no_id(value)]
-        return super().get_prep_lookup()
+def id_field_behind(field: Any) -> IdgenField | None:
+    """The field itself, or the one that it refers to."""
+    while isinstance(field, models.ForeignKey):
+        field = field.target_field
+    return field if isinstance(field, IdgenField) else None
 
 
 class SnowflakeField(_GeneratorField, models.BigIntegerField):

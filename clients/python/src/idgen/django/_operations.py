@@ -1,25 +1,37 @@
-"""Operations for migrations."""
+"""Operations for migrations that install idgen and adopt keys."""
 
-from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 from django.db import NotSupportedError, models, router
 from django.db.migrations.operations.base import Operation, OperationCategory
-from django.db.models.sql import Query
 
-from ._edition import edition_of
+from .._sql_files import portable_sql
+from ._edition import edition_of, has_native_files
+from ._fields import IdgenField
+
+# A key that has been adopted by hand needs only the new state.
+_ADOPT = """BEGIN
+  IF (SELECT atttypid <> 'idgen'::regtype FROM pg_attribute
+      WHERE attrelid = %(table)s::regclass AND attname = %(column)s) THEN
+    EXECUTE (SELECT idgen_adopt_ddl(%(table)s, %(kind)s, %(class)s, %(layout)s, %(column)s));
+  END IF;
+END"""
 
 
 class IdgenExtension(Operation):
-    """Creates the extension, unless the database has either edition already.
+    """Installs that edition, unless the database has the other. It updates the portable one.
 
     Going back leaves it: a new one would start its ids again, and other apps may use it.
     """
 
     category: Any = OperationCategory.ADDITION
 
-    def __init__(self, schema: str | None = None) -> None:
+    def __init__(self, schema: str | None = None,
+                 edition: Literal["native", "portable"] = "native") -> None:
+        if edition not in ("native", "portable"):
+            raise ValueError(f'edition must be "native" or "portable", not {edition!r}')
         self.schema = schema
+        self.edition = edition
 
     def state_forwards(self, app_label: str, state: Any) -> None:
         pass
@@ -29,19 +41,24 @@ class IdgenExtension(Operation):
         connection = schema_editor.connection
         if not router.allow_migrate(connection.alias, app_label):
             return
-        edition = edition_of(connection)
-        if edition == "portable" or edition and not schema_editor.collect_sql:
+        found = edition_of(connection)
+        if found not in (None, self.edition):
             return
-        if not (schema_editor.collect_sql or _has_native_files(connection)):
-            raise NotSupportedError(
-                "This server lacks the extension idgen. Install it there, or run the portable "
-                "edition's SQL file before this operation: see docs/python.md in idgen's source.")
-        statement = "CREATE EXTENSION IF NOT EXISTS idgen"
-        if self.schema is not None:
-            schema = '"{}"'.format(self.schema.replace('"', '""'))
+        schema = self.schema and '"{}"'.format(self.schema.replace('"', '""'))
+        if self.edition == "portable":
+            statements = _in_schema(schema, portable_sql(), connection)
+        elif schema_editor.collect_sql or not found and has_native_files(connection):
+            place = f" SCHEMA {schema}" if schema else ""
+            statements = [f"CREATE EXTENSION IF NOT EXISTS idgen{place}"]
+        elif found:
+            return
+        else:
+            raise NotSupportedError('This server lacks the extension idgen. Install it there, or '
+                                    'write IdgenExtension(edition="portable").')
+        if schema:
             schema_editor.execute(f"CREATE SCHEMA IF NOT EXISTS {schema}", None)
-            statement += f" SCHEMA {schema}"
-        schema_editor.execute(statement, None)
+        for statement in statements:
+            schema_editor.execute(statement, None)
 
     def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
                            to_state: Any) -> None:
@@ -55,107 +72,56 @@ class IdgenExtension(Operation):
         return "idgen_extension"
 
 
-def _has_native_files(connection: Any) -> bool:
+def _in_schema(schema: str | None, sql: str, connection: Any) -> list[str]:
+    """As one text, so that the setting holds in a migration that is not atomic too."""
+    if not schema:
+        return [sql]
     with connection.cursor() as cursor:
-        cursor.execute("SELECT 1 FROM pg_catalog.pg_available_extensions WHERE name = 'idgen'")
-        return bool(cursor.fetchall())
+        cursor.execute("SHOW search_path")
+        back = connection.ops.compose_sql("SELECT set_config('search_path', %s, true)",
+                                          cursor.fetchone())
+    return [f"SET LOCAL search_path = {schema};\n{sql}\n{back}"]
 
 
-class _Numbering(Operation):
-    """The arguments are those of idgen_number_rows, with the names of fields for columns."""
+class AdoptKey(Operation):
+    """Runs idgen_adopt_ddl on a model's integer key, which from here on is `field`.
 
-    def __init__(self, model_name: str, name: str, format: str = "{0}", zone: str = "UTC",
-                 per: Sequence[str] = (), dated_by: str | None = None,
-                 only_when: models.Q | str | None = None, series: str | None = None,
-                 start_at: int = 1, sealed: bool = False, in_order: bool = False) -> None:
-        if isinstance(per, str):
-            raise TypeError(f"per must be a list of fields, such as [{per!r}]")
-        self.model_name = model_name
-        self.name = name
-        self.format = format
-        self.zone = zone
-        self.per = per
-        self.dated_by = dated_by
-        self.only_when = only_when
-        self.series = series
-        self.start_at = start_at
-        self.sealed = sealed
-        self.in_order = in_order
+    An IdgenField makes high-low ids, and any other field snowflakes. `model` may be of another
+    app, as "auth.User" is.
+    """
+
+    category: Any = OperationCategory.ALTERATION
+    reversible = False
+
+    def __init__(self, model: str, field: Any, layout: str = "twitter") -> None:
+        if not (field.primary_key and (isinstance(field, models.BigIntegerField)
+                                       or isinstance(field, IdgenField) and field.made_by)):
+            raise ValueError("the field must be a primary key: a BigAutoField, a SnowflakeField, "
+                             "or an IdgenField that makes ids")
+        self.model = model
+        self.field = field
+        self.layout = layout
 
     def state_forwards(self, app_label: str, state: Any) -> None:
-        pass
-
-    def start(self, app_label: str, schema_editor: Any, state: Any) -> None:
-        model = state.apps.get_model(app_label, self.model_name)
-        if self.allow_migrate_model(schema_editor.connection.alias, model):
-            schema_editor.execute(
-                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s, %s, %s, %s)",
-                [*self._target(model, schema_editor), self.format, self.zone,
-                 [_column(model, name) for name in self.per],
-                 self.dated_by and _column(model, self.dated_by),
-                 self._condition(model, schema_editor), self.series,
-                 self.start_at, self.sealed, self.in_order])
-
-    def stop(self, app_label: str, schema_editor: Any, state: Any) -> None:
-        model = state.apps.get_model(app_label, self.model_name)
-        if self.allow_migrate_model(schema_editor.connection.alias, model):
-            schema_editor.execute("SELECT idgen_stop_numbering(%s, %s)",
-                                  self._target(model, schema_editor))
-
-    def _target(self, model: Any, schema_editor: Any) -> list[str]:
-        return [schema_editor.quote_name(model._meta.db_table), _column(model, self.name)]
-
-    def _condition(self, model: Any, schema_editor: Any) -> str | None:
-        if not isinstance(self.only_when, models.Q):
-            return self.only_when
-        connection = schema_editor.connection
-        query = Query(model, alias_cols=False)
-        where = query.build_where(self.only_when)
-        sql, parameters = where.as_sql(query.get_compiler(connection=connection), connection)
-        return str(connection.ops.compose_sql(sql, parameters))
-
-
-def _column(model: Any, field_name: str) -> str:
-    return str(model._meta.get_field(field_name).column)
-
-
-class NumberRows(_Numbering):
-    """From here on the table fills the field by itself, and leaves no hole."""
-
-    category: Any = OperationCategory.ADDITION
+        key = self._key(app_label)
+        (name,) = (name for name, field in state.models[key].fields.items() if field.primary_key)
+        state.alter_field(*key, name, self.field, preserve_default=True)
 
     def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any,
                           to_state: Any) -> None:
-        self.start(app_label, schema_editor, to_state)
-
-    def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
-                           to_state: Any) -> None:
-        self.stop(app_label, schema_editor, from_state)
-
-    def describe(self) -> str:
-        return f"Number the rows of {self.model_name} in field {self.name}"
-
-    @property
-    def migration_name_fragment(self) -> str:
-        return f"number_{self.model_name.lower()}_{self.name.lower()}"
-
-
-class StopNumbering(_Numbering):
-    """Undoes a NumberRows. Give it the same arguments, so that it can be undone in turn."""
-
-    category: Any = OperationCategory.REMOVAL
-
-    def database_forwards(self, app_label: str, schema_editor: Any, from_state: Any,
-                          to_state: Any) -> None:
-        self.stop(app_label, schema_editor, from_state)
-
-    def database_backwards(self, app_label: str, schema_editor: Any, from_state: Any,
-                           to_state: Any) -> None:
-        self.start(app_label, schema_editor, to_state)
+        model = from_state.apps.get_model(*self._key(app_label))
+        if self.allow_migrate_model(schema_editor.connection.alias, model):
+            id_class = getattr(self.field, "id_class", None)
+            call = schema_editor.connection.ops.compose_sql(_ADOPT, {
+                "table": schema_editor.quote_name(model._meta.db_table),
+                "column": model._meta.pk.column, "class": id_class,
+                "kind": "high-low" if id_class else "snowflake",
+                "layout": getattr(self.field, "layout", self.layout)})
+            schema_editor.execute("DO %s", [call])
 
     def describe(self) -> str:
-        return f"Stop numbering the rows of {self.model_name} in field {self.name}"
+        return f"Adopt the key of {self.model}"
 
-    @property
-    def migration_name_fragment(self) -> str:
-        return f"stop_numbering_{self.model_name.lower()}_{self.name.lower()}"
+    def _key(self, app_label: str) -> tuple[str, str]:
+        app, _, name = self.model.rpartition(".")
+        return app or app_label, name.lower()

@@ -12,4 +12,5 @@ class EventInline(admin.TabularInline):
 
 
 admin.site.register(Customer, inlines=[OrderInline], search_fields=["name", "id__exact"])
-admin.site.register(Order, inlines=[EventInline], list_filter=["customer"])
+admin.site.register(Order, inlines=[EventInline], list_filter=["customer"],
+                    search_fields=["id", "=customer__id"])

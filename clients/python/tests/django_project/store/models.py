@@ -1,3 +1,6 @@
+from django.contrib.contenttypes.fields import GenericForeignKey, GenericRelation
+from django.contrib.contenttypes.models import ContentType
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from idgen.django import IdgenField, IdgenManager, SnowflakeField
@@ -8,6 +11,7 @@ class Customer(models.Model):
     name = models.CharField(max_length=20)
     referrer = IdgenField("cus", made_by=None, null=True, blank=True)
     friends = models.ManyToManyField("self", blank=True)
+    notes = GenericRelation("Note")
 
     objects = IdgenManager()
 
@@ -27,3 +31,11 @@ class Event(models.Model):
     public_id = IdgenField("e", unique=True)
     order = models.ForeignKey(Order, models.CASCADE, null=True)
     name = models.CharField(max_length=20)
+
+
+class Note(models.Model):
+    id = IdgenField("n", primary_key=True, fill="#")
+    content_type = models.ForeignKey(ContentType, models.CASCADE, null=True)
+    object_id = models.CharField(null=True)
+    about = GenericForeignKey()
+    readers = ArrayField(IdgenField(null=True), default=list)

@@ -12,7 +12,7 @@ class Paths(TestCase):
     def test_a_url_has_no_hash_and_leads_to_the_row(self):
         ada = Customer.objects.create(name="Ada")
         url = reverse("customer", args=[ada.pk])
-        self.assertEqual(url, f"/customer/{ada.pk.replace('#', '0')}/")
+        self.assertEqual(url, f"/customer/{ada.pk}/")
         self.assertContains(self.client.get(url), f"{ada.pk} Ada")
 
     def test_a_bad_id_is_a_404(self):
@@ -21,6 +21,20 @@ class Paths(TestCase):
                 self.assertEqual(self.client.get(f"/{view}/{bad}/").status_code, 404)
         with self.assertRaises(NoReverseMatch):
             reverse("customer", args=["42"])
+
+
+class RestFramework(TestCase):
+    def test_an_id_from_the_json_leads_to_its_row(self):
+        customer = Customer.objects.create()
+        made = self.client.post(
+            "/api/orders/", {"customer": str(idgen.parse(customer.pk)), "note": "a"}).json()
+        self.assertEqual(made["customer"], customer.pk)
+        self.assertEqual(self.client.get(f"/api/orders/{made['id']}/").json(), made)
+
+    def test_a_bad_id_is_the_callers_mistake(self):
+        self.assertEqual(self.client.get("/api/orders/nope/").status_code, 404)
+        response = self.client.post("/api/orders/", {"customer": "nope", "note": "a"})
+        self.assertEqual(response.status_code, 400)
 
 
 def inline(prefix, *rows, initial=0):
@@ -68,6 +82,13 @@ class Admin(TestCase):
 
     def test_search(self):
         ada = Customer.objects.create(name="Ada")
-        for words, found in [("Ada", [ada]), (idgen.parse(ada.pk).url, [ada]), ("42", [])]:
+        for words, found in [("Ada", [ada]), (str(idgen.parse(ada.pk)), [ada]), ("42", [])]:
             response = self.client.get("/admin/store/customer/", {"q": words})
             self.assertEqual(list(response.context["cl"].result_list), found)
+
+    def test_search_takes_either_spelling(self):
+        order = Order.objects.create(customer=Customer.objects.create())
+        for id in (order.pk, order.customer_id):
+            for words in (id, id.upper(), str(idgen.parse(id))):
+                response = self.client.get("/admin/store/order/", {"q": words})
+                self.assertEqual(list(response.context["cl"].result_list), [order])

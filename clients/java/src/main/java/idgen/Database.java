@@ -7,10 +7,11 @@ import java.util.concurrent.TimeUnit;
 /** Calls idgen's functions, and gives up the calls that take too long. See docs/protocol.md. */
 record Database(Connector connector, long timeoutNanos) {
   private static final long CANCEL_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
   /** Tries once, for the timeout. */
   List<String> call(String invocation, String... parameters) {
-    return call(false, new CompletableFuture<>(), invocation, parameters);
+    return call(false, never(), invocation, parameters);
   }
 
   /**
@@ -36,11 +37,16 @@ record Database(Connector connector, long timeoutNanos) {
           return row;
         }
       } while (patiently && mayBeRunning(attempt, abandon));
-      throw IdgenException.timeout();
+      // A call that ends by itself spares the pool's connection.
+      List<String> late = abandon.isDone() ? attempt.await(GRACE_NANOS, never()) : null;
+      if (late == null) {
+        throw IdgenException.timeout();
+      }
+      return late;
     } finally {
       // A backend that waits for a lock or a standby does not notice that its client has gone.
       if (attempt.giveUp() && attempt.greeting() != null) {
-        ask(attempt.greeting().cancelCall(), CANCEL_NANOS, new CompletableFuture<>());
+        ask(attempt.greeting().cancelCall(), CANCEL_NANOS, never());
       }
     }
   }
@@ -49,6 +55,10 @@ record Database(Connector connector, long timeoutNanos) {
     return attempt.greeting() != null
         && !abandon.isDone()
         && !List.of().equals(ask(attempt.greeting().findCall(), timeoutNanos, abandon));
+  }
+
+  private static CompletableFuture<?> never() {
+    return new CompletableFuture<>();
   }
 
   /** Null if there is no answer. */

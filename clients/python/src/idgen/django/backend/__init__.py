@@ -1,1 +1,1 @@
-"""Django's ENGINE for PostgreSQL, taught about idgen in loaddata, flush and parallel tests."""
+"""Django's ENGINE for PostgreSQL, taught about idgen in commands, joins and migrations."""

@@ -1,9 +1,10 @@
-"""The SQL that follows loaddata and flush."""
+"""The SQL that follows loaddata and flush, and that of joins."""
 
 from collections.abc import Iterable
 from typing import Any
 
 from django.db.backends.postgresql import operations
+from django.db.models import CharField, Func, TextField
 
 from .._allocators import drop_allocators
 
@@ -57,6 +58,18 @@ class DatabaseOperations(operations.DatabaseOperations):
             if self._rows(_GENERATED_COLUMNS, name):
                 statements.append(self.compose_sql("SELECT * FROM idgen_catch_up(%s);", [name]))
         return statements
+
+    def prepare_join_on_clause(self, lhs_table: str, lhs_field: Any, rhs_table: str,
+                               rhs_field: Any) -> Any:
+        """A generic relation keeps ids as text, in any spelling and among other keys."""
+        sides = [lhs_field.get_col(lhs_table), rhs_field.get_col(rhs_table)]
+        kinds = [side.output_field.get_internal_type() for side in sides]
+        if kinds.count("IdgenField") == 1:
+            at = 1 - kinds.index("IdgenField")
+            if isinstance(sides[at].output_field, CharField | TextField):
+                sides[at] = Func(sides[at], function="idgen_try")
+                return tuple(sides)
+        return super().prepare_join_on_clause(lhs_table, lhs_field, rhs_table, rhs_field)
 
     def has_function(self, name: str) -> bool:
         return bool(self._rows("SELECT pg_catalog.to_regproc(%s) IS NOT NULL", name)[0][0])
