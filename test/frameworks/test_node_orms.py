@@ -1,6 +1,7 @@
 """The Drizzle and TypeORM recipes of docs/node.md, through each tool's own commands."""
 
 import json
+import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,14 +16,7 @@ from harness.pages import matches
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
 GIVE_A_CLASS = "ALTER TABLE customer ALTER id TYPE idgen('cus')"
-FIND_BY_URL = """
-const { eq } = require('drizzle-orm');
-const { customer } = require('./schema.js');
-const db = require('drizzle-orm/node-postgres').drizzle({ connection: {} });
-db.insert(customer).values({ id: '00000Z000000cus' })
-  .then(() => db.select().from(customer).where(eq(customer.id, '00000z000000cus')))
-  .then(([found]) => console.log(found.id)).finally(() => db.$client.end());
-"""
+HERE = Path(__file__).parent
 
 
 @dataclass
@@ -32,11 +26,18 @@ class Project:
 
     def node(self, *arguments):
         environment = self.database.cluster.client_environment(self.database.name)
+        environment["DATABASE_URL"] = "postgres://"
         return run(self.folder, "node", *arguments, environment=environment)
 
     def check_example(self, name):
         printed = self.node(f"{name}.js")
         assert matches(EXAMPLES[f"{name}.ts"].shown, printed), printed
+
+    def check_own_tests(self, file):
+        self.database.install_idgen()
+        shutil.copy(HERE / file, self.folder)
+        printed = self.node("--test-reporter=tap", file)
+        assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
 
     def edit(self, file, old, new):
         code = (self.folder / file).read_text()
@@ -44,12 +45,10 @@ class Project:
         (self.folder / file).write_text(code.replace(old, new))
 
     def drizzle_kit(self, *arguments, **settings):
-        cluster = self.database.cluster
-        (self.folder / "drizzle.config.json").write_text(json.dumps({
-            "dialect": "postgresql", "schema": "schema.ts", "out": "migrations", **settings,
-            "dbCredentials": {"host": str(cluster.folder), "port": cluster.port, "ssl": False,
-                              "user": "postgres", "database": self.database.name}}))
-        return self.node("node_modules/drizzle-kit/bin.cjs", *arguments)
+        if settings:
+            self.edit("drizzle.config.ts", "out:", f"...{json.dumps(settings)}, out:")
+        (program,) = (self.folder / "node_modules/drizzle-kit").glob("bin.*js")
+        return self.node(program, *arguments)
 
     def typeorm(self, *arguments):
         return self.node("node_modules/typeorm/cli.js", *arguments, "-d", "data-source.js")
@@ -64,11 +63,16 @@ def copy_project(tmp_path, make_database):
     return copy
 
 
-@pytest.fixture(scope="module")
-def compiled_drizzle(tmp_path_factory):
+@pytest.fixture(scope="module", params=["0.45", "1.0"])
+def compiled_drizzle(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("drizzle")
-    link_packages(folder, {name: name for name in ["drizzle-orm", "drizzle-kit", "pg"]})
+    names = ["drizzle-orm", "drizzle-kit"]
+    if request.param == "0.45":
+        link_packages(folder, {name: name for name in names})
+    else:
+        link_packages(folder, {}, *(f"{name}@1.0.0-rc.6" for name in names), "pg@8.23.1")
     files = examples("schema.ts", "drizzle.ts")
+    (folder / "drizzle.config.ts").write_text(EXAMPLES["drizzle.config.ts"].code)
     # Drizzle's types for import and for require do not mix.
     as_modules = {name.replace(".ts", ".mts"): code.replace("schema.js", "schema.mjs")
                   for name, code in files.items()}
@@ -85,38 +89,45 @@ def test_drizzle_pushes_and_then_finds_no_change(drizzle, edition):
     drizzle.database.execute(for_edition(edition, SET_UP))
     assert "Changes applied" in drizzle.drizzle_kit("push")
     drizzle.check_example("drizzle")
-    assert drizzle.node("-e", FIND_BY_URL) == "#####z#####0cus\n"
     if edition == "native":
         drizzle.database.execute(GIVE_A_CLASS)
     assert "No changes detected" in drizzle.drizzle_kit("push")
 
 
+@pytest.mark.parametrize("compiled_drizzle", ["0.45"], indirect=True)
 def test_drizzle_pushes_beside_idgen_in_public_only_with_the_filter(drizzle):
     drizzle.database.install_idgen()
     assert "Changes applied" in drizzle.drizzle_kit("push", tablesFilter=["!idgen_*"])
     assert matches(EXAMPLES["drizzle.ts"].shown, drizzle.node("drizzle.mjs"))
     sessions = drizzle.database.rows("TABLE idgen_sessions")
+    drizzle.edit("drizzle.config.ts", "!idgen_*", "*")
     assert "cannot drop view idgen_" in drizzle.drizzle_kit("push")
     assert drizzle.database.rows("TABLE idgen_sessions") == sessions
 
 
 def test_drizzle_migrates_an_empty_database_and_converts_a_column(drizzle, edition):
     def migration(name):
-        (file,) = drizzle.folder.glob(f"migrations/*_{name}.sql")
+        (file,) = [file for file in drizzle.folder.glob("migrations/**/*.sql")
+                   if f"_{name}" in str(file.relative_to(drizzle.folder))]
         return file
 
     def generate(name, *options):
-        drizzle.drizzle_kit("generate", "--config=drizzle.config.json", f"--name={name}", *options)
+        drizzle.drizzle_kit("generate", f"--name={name}", *options)
         return migration(name)
 
     generate("set_up", "--custom").write_text(for_edition(edition, SET_UP))
     drizzle.edit("schema.ts", "name: text(),", "name: text(), friend: text(),")
     generate("tables")
     drizzle.edit("schema.ts", "friend: text()", "friend: idgen()")
-    drizzle.edit(generate("convert"), '"undefined"."idgen"', "idgen")
+    convert = generate("convert")
+    convert.write_text(convert.read_text().replace('"undefined"."idgen"', "idgen"))
     drizzle.drizzle_kit("migrate")
     drizzle.check_example("drizzle")
     assert drizzle.database.value("SELECT pg_typeof(friend)::text FROM customer") == "idgen"
+
+
+def test_drizzle_holds_one_spelling(drizzle):
+    drizzle.check_own_tests("drizzle_spelling.cjs")
 
 
 @pytest.fixture(scope="module", params=["typeorm-0.3", "typeorm"])
@@ -130,26 +141,22 @@ def compiled_typeorm(request, tmp_path_factory):
 
 
 @pytest.fixture
-def typeorm(copy_project, compiled_typeorm, edition):
-    project = copy_project(compiled_typeorm)
-    project.database.execute(for_edition(edition, SET_UP))
-    return project
+def typeorm(copy_project, compiled_typeorm):
+    return copy_project(compiled_typeorm)
 
 
 def test_typeorm_migrates_finds_no_change_and_drops(typeorm, edition):
-    right, wrong = "type: idgen", "type: 'varchar'"
-    if edition == "portable":
-        right, wrong = "type: 'text', collation: 'C'", right
-        typeorm.edit("data-source.js", wrong, right)
+    typeorm.database.execute(for_edition(edition, SET_UP))
     typeorm.typeorm("migration:generate", "--outputJs", "migrations/tables")
     typeorm.typeorm("migration:run")
-    typeorm.database.execute(
-        GIVE_A_CLASS if edition == "native" else "ALTER TABLE customer ALTER id TYPE idgen")
+    if edition == "native":
+        typeorm.database.execute(GIVE_A_CLASS)
     assert "Your schema is up to date" in typeorm.typeorm("schema:log")
     # It drops the tables that the migration made.
     typeorm.check_example("typeorm")
     assert typeorm.database.value("SELECT to_regclass('migrations')") is None
-    assert typeorm.node("typeorm.js").split() == ["#####1#####2cus", "#####1#####3pur"]
+    assert typeorm.node("typeorm.js").split() == ["000001000002cus", "000001000003pur"]
 
-    typeorm.edit("data-source.js", right, wrong)
-    assert 'ALTER TABLE "customer" DROP COLUMN "id"' in typeorm.typeorm("schema:log")
+
+def test_typeorm_holds_one_spelling_and_drops_no_column(typeorm):
+    typeorm.check_own_tests("typeorm_spelling.cjs")

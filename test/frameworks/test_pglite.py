@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from harness.draws import GENERATORS, SEQUENCES, increasing
-from harness.editions import portable_sql
 from harness.node_project import EXAMPLES, compile_files, examples, link_packages, run
 from harness.pages import matches
 
@@ -43,7 +42,6 @@ def installed(tmp_path_factory):
     link_packages(folder, {"@electric-sql": "@electric-sql"})
     compile_files(folder, examples("pglite.mts"))
     shutil.copy(Path(__file__).with_name("pglite_queries.mjs"), folder)
-    (folder / "idgen.sql").write_text(portable_sql())
     return folder, run(folder, "node", "pglite.mjs")
 
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
@@ -23,13 +24,20 @@ def run(folder: Path, *command: str | Path, environment: Mapping[str, str] | Non
     return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", result.stdout)
 
 
-def link_packages(folder: Path, packages: Mapping[str, str]) -> None:
-    """Gives the project pg-idgen and, under the names that are the keys, these locked packages."""
+def link_packages(folder: Path, locked: Mapping[str, str], *others: str) -> None:
+    """Gives the project pg-idgen, locked packages under the names that are the keys, and others."""
     modules = folder / "node_modules"
-    modules.mkdir()
-    (modules / "pg-idgen").symlink_to(PACKAGE)
-    for name, locked in {"@types": "@types", **packages}.items():
-        (modules / name).symlink_to(PACKAGE / "node_modules" / locked)
+    # A copy, so that it finds the project's packages.
+    shutil.copytree(PACKAGE / "dist", modules / "pg-idgen/dist")
+    shutil.copy(PACKAGE / "package.json", modules / "pg-idgen")
+    for name, source in {"@types": "@types", "pg": "pg", **locked}.items():
+        (modules / name).symlink_to(PACKAGE / "node_modules" / source)
+    if others:
+        installed = Path(subprocess.check_output([ROOT / "scripts/node-tools", *others],
+                                                 text=True).strip())
+        for name in {other.rpartition("@")[0].split("/")[0] for other in others}:
+            (modules / name).unlink(missing_ok=True)
+            (modules / name).symlink_to(installed / name)
 
 
 def compile_files(folder: Path, files: Mapping[str, str]) -> None:
@@ -37,8 +45,9 @@ def compile_files(folder: Path, files: Mapping[str, str]) -> None:
     for name, code in files.items():
         (folder / name).write_text(code)
     (folder / "tsconfig.json").write_text(json.dumps({"files": list(files), "compilerOptions": {
-        "strict": True, "target": "es2022", "lib": ["es2022"], "module": "node16",
-        "types": ["node"], "skipLibCheck": True, "experimentalDecorators": True}}))
+        "strict": True, "target": "es2022", "lib": ["es2022"], "module": "nodenext",
+        "types": ["node"], "skipLibCheck": True, "experimentalDecorators": True,
+        "esModuleInterop": True}}))
     run(folder, "node", PACKAGE / "node_modules/typescript/bin/tsc")
 
 

@@ -1,20 +1,36 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { customType } from 'drizzle-orm/pg-core';
 
-import { formatId, parseClass, tryParseId } from './id.js';
+import { type ColumnOptions, fromServer, nextIdCall, OF_NO_ROW, respelled } from './columns.js';
+import { checkFill } from './id.js';
 
-/** A column of type `idgen`, whose values are strings. */
-export const idgen = customType<{ data: string }>({
+const columnWith = (fill: '#' | '0') => customType<{ data: string; driverData: unknown }>({
   dataType: () => 'idgen',
-  // The portable edition reads only the printed form. What is no id is left to the server.
-  toDriver(text) {
-    const id = tryParseId(text);
-    return id ? formatId(id) : text;
+  fromDriver: (text) => fromServer(text as string, fill) as string,
+  toDriver(this: { notNull?: boolean } | undefined, text) {
+    return respelled(text, '#') ?? inPlaceOf(text, this?.notNull);
   },
 });
 
+/** A column of type `idgen`. Its values are strings, and it takes any spelling. */
+export function idgen(name?: string | ColumnOptions, options?: ColumnOptions) {
+  const { fill = '0' } = (typeof name === 'object' ? name : options) ?? {};
+  return columnWith(checkFill(fill))(typeof name === 'string' ? name : '');
+}
+
 /** A new id from the server, as a column's default or as a value. */
 export function idgenNext(idClass: string): SQL<string> {
-  // Spelled as the server prints it, or every push would find a change. A class has no quote.
-  return sql.raw(`idgen_next('${parseClass(idClass)}'::text)`) as SQL<string>;
+  // Spelled as the server prints it, or every push would find a change.
+  return sql.raw(nextIdCall(idClass, '::text')) as SQL<string>;
+}
+
+// Text that is no id must match no row, and must not be stored. Drizzle does not tell a column
+// which of the two it is about, so the server decides by the kind of statement. What is left, an
+// update, gets NULL where that cannot be stored, and otherwise the server's refusal.
+function inPlaceOf(text: string, notNull = false): SQL {
+  const update = notNull ? sql`NULL` : sql`${text}::text`;
+  const choice = sql`CASE WHEN current_query() ~* '^[(]*(select|delete)' THEN ${OF_NO_ROW}::text
+    WHEN current_query() ~* '^insert' THEN ${text}::text ELSE ${update} END`;
+  // Arrays and placeholders take no SQL, and pass the text on.
+  return Object.assign(choice, { toString: () => text, toPostgres: () => text });
 }

@@ -9,6 +9,7 @@ export const SqlState = {
   invalidText: '22P02',
   activeTransaction: '25001',
   notAuthorized: '28000',
+  datatypeMismatch: '42804',
   undefinedObject: '42704',
   ambiguousFunction: '42725',
   insufficientResources: '53000',
