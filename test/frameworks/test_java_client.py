@@ -1,12 +1,11 @@
 """The Java client's own tests, on the oldest and the newest Java and Hibernate."""
 
 import shutil
-from xml.etree import ElementTree
 
 import pytest
 
 from harness.client_databases import add_templates
-from harness.java_tools import CLIENT, jdbc_url, maven, tool
+from harness.java_tools import CLIENT, found_and_skipped, jdbc_url, maven, tool
 from harness.pages import ROOT
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
@@ -28,7 +27,6 @@ def test_junit_tests(newest, make_cluster, tmp_path):
     options = [f"-Dhibernate.version={NEWEST_HIBERNATE}", f"-Djvm={tool('newest-jdk')}/bin/java"
                ] if newest else []
     maven(project, "surefire:test", "-DexcludedGroups=none", *options, IDGEN_TEST_URL=url)
-    suites = [ElementTree.parse(report).getroot()
-              for report in project.glob("target/surefire-reports/TEST-*.xml")]
+    suites = found_and_skipped(project)
     assert len(suites) == len(list(project.glob("src/test/**/*Test.java")))
-    assert sum(int(suite.get("skipped")) for suite in suites) <= (0 if newest else 1)
+    assert sum(skipped for _, skipped in suites.values()) <= (0 if newest else 1)

@@ -11,11 +11,12 @@ import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.integrator.spi.Integrator;
 import org.hibernate.service.spi.SessionFactoryServiceRegistry;
 
-/** Gives the generators their allocator for as long as the session factory lives. */
+/** Gives the columns their type, and the generators an allocator for the factory's life. */
 public final class IdgenIntegrator implements Integrator {
   @Override
   public void integrate(
       Metadata metadata, BootstrapContext context, SessionFactoryImplementor factory) {
+    Columns.declare(metadata);
     factory.addObserver(new Observer(factory));
   }
 

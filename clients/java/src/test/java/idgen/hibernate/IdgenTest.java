@@ -5,9 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import idgen.TestDatabase;
-import jakarta.persistence.Column;
+import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
+import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.PersistenceException;
 import java.util.List;
@@ -33,14 +34,22 @@ class IdgenTest {
   static class Part {
     @Id
     @Idgen("P")
-    @Column(columnDefinition = "idgen")
     String id;
 
     @ManyToOne Part whole;
 
     @JavaType(IdgenType.class)
-    @Column(columnDefinition = "idgen")
     String maker;
+  }
+
+  @Entity(name = "Kit")
+  static class Kit {
+    @Id
+    @Idgen("k")
+    String id;
+
+    @ManyToMany List<Part> parts;
+    @ElementCollection List<String> labels;
   }
 
   private static SessionFactory factory(String setting, Object connections) {
@@ -90,6 +99,23 @@ class IdgenTest {
           PersistenceException.class, () -> factory.inTransaction(one -> one.persist(part)));
     }
     assertEquals("0", database.value("SELECT count(*) FROM part"));
+  }
+
+  @Test
+  void hibernatesOwnSchemaHasTheTypeWhereverIdsAre() {
+    Configuration configuration =
+        new Configuration().addAnnotatedClass(Part.class).addAnnotatedClass(Kit.class);
+    configuration.getProperties().put("hibernate.connection.datasource", database.source);
+    configuration.setProperty("hibernate.hbm2ddl.auto", "update").buildSessionFactory().close();
+    assertEquals(
+        "kit.id kit_labels.kit_id kit_part.kit_id kit_part.parts_id "
+            + "part.id part.maker part.whole_id",
+        database.value(
+            """
+            SELECT string_agg(table_name || '.' || column_name, ' ' ORDER BY table_name, column_name)
+            FROM information_schema.columns
+            WHERE table_name ~ '^(kit|part)' AND 'idgen' IN (udt_name, domain_name)
+            """));
   }
 
   @Test
