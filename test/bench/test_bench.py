@@ -11,6 +11,7 @@ import pytest
 
 from bench.results import Findings, ratio
 from bench.rounds import Sample
+from bench.sections import SECTIONS
 
 pytestmark = pytest.mark.any_version
 
@@ -25,7 +26,7 @@ def run_quick(bindir, docs, *options):
 
 def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
     page = Path(shutil.copy(ROOT / "docs/performance.md", tmp_path))
-    report = run_quick(bindir, tmp_path)
+    report = run_quick(bindir, tmp_path, *(f"--only={name}" for name in SECTIONS if name != "java"))
     for target in ("speed over `nextval`", "speed over Redis", "Bulk insert", "Single-row",
                    "upserted", "Leaf pages", "Index build", "peak memory", "waits for the disk",
                    "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`",
@@ -41,6 +42,13 @@ def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
     assert "### Bulk inserts" not in one_section
     assert page.read_text().count("### Bulk inserts") == 1
     assert page.read_text().count("## Method") == 1
+
+
+@pytest.mark.frameworks
+def test_quick_run_of_jmh(bindir, tmp_path):
+    shutil.copy(ROOT / "docs/performance.md", tmp_path)
+    report = run_quick(bindir, tmp_path, "--only=java")
+    assert len(re.findall(r"Java client.*\| \d.*\| (met|\*\*missed\*\*) +\|", report)) == 3
 
 
 def test_targets_are_judged_by_the_median_ratio_within_rounds():

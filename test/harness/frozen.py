@@ -3,6 +3,7 @@
 import fcntl
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from harness.editions import Edition, portable_sql
 from harness.pages import ROOT
 
 FOLDER = ROOT / "test/releases"
+COMMITS = {"1.0": "5db8fb8", "1.1": "af10525"}
 VERSIONS = sorted(file.parent.name for file in FOLDER.glob("*/idgen--*.sql"))
 PORTABLE_VERSIONS = [version for version in VERSIONS if version != "1.0"]
 CURRENT = re.findall("default_version = '(.*)'", (ROOT / "idgen.control").read_text())[0]
@@ -24,6 +26,14 @@ _READ_AT = "2026-03-01 11:00"
 _INCIDENTAL = re.compile(
     r"binary_upgrade_(set_next|create_empty)|relfrozenxid|^WHERE oid = |^\\(un)?restrict"
     r"|^SELECT pg_catalog.setval")
+
+
+def unpack_source(version: str, folder: Path) -> bool:
+    """False if the checkout lacks the history."""
+    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMITS[version]], capture_output=True)
+    if archive.returncode == 0:
+        subprocess.run(["tar", "-xC", folder], input=archive.stdout, check=True)
+    return archive.returncode == 0
 
 
 def extension_folder(cluster: Cluster) -> Path:

@@ -11,10 +11,8 @@ from psycopg import errors
 from harness import frozen
 from harness.history import (as_role, check_grants, empty_owned_database, history_with_grants,
                              make_roles)
-from harness.pages import ROOT
 from harness.server_copy import PG_CONFIG, ask_pg_config
 
-COMMITS = {"1.0": "5db8fb8", "1.1": "af10525"}
 BACKUP_GRANTS = """
     GRANT USAGE ON SCHEMA idgen_catalog, ids TO backup;
     GRANT SELECT ON ALL TABLES IN SCHEMA idgen_catalog, public TO backup;
@@ -38,11 +36,8 @@ def installed_files(bindir):
 @pytest.fixture
 def released(version, destdir, tmp_path):
     """The bin folder of a copy of the server that has that version."""
-    archive = subprocess.run(["git", "-C", ROOT, "archive", COMMITS[version]],
-                             capture_output=True)
-    if archive.returncode != 0:
+    if not frozen.unpack_source(version, tmp_path):
         pytest.skip("needs the project's git history")
-    subprocess.run(["tar", "-xC", tmp_path], input=archive.stdout, check=True)
     subprocess.run(["make", "-sj2", "-C", tmp_path, "install", "CXXFLAGS=-O0", f"DESTDIR={destdir}",
                     f"PG_CONFIG={PG_CONFIG}"], check=True)
     return Path(f"{destdir}{ask_pg_config(PG_CONFIG, '--bindir')}")

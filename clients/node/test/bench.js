@@ -2,9 +2,10 @@
 import { randomUUID } from 'node:crypto';
 import { createInterface } from 'node:readline';
 
-import { HighLowAllocator } from 'pg-idgen';
+import { HighLowAllocator, SegmentAllocator } from 'pg-idgen';
 
 const ids = await HighLowAllocator.open({});
+const tickets = await SegmentAllocator.open({}, 'ticket', 100_000);
 // Kept, so that the compiler cannot leave out the making of a string.
 const kept = new Array(256).fill('');
 let checksum = 0;
@@ -14,6 +15,9 @@ let checksum = 0;
 const loops = {
   idgen(count) {
     for (let n = 0; n < count; n++) checksum ^= (kept[n & 255] = ids.next('cls')).charCodeAt(11);
+  },
+  async segments(count) {
+    for (let n = 0; n < count; n++) kept[n & 255] = await tickets.next();
   },
   uuid(count) {
     for (let n = 0; n < count; n++) checksum ^= (kept[n & 255] = randomUUID()).charCodeAt(11);
@@ -26,7 +30,7 @@ const loops = {
 for await (const line of createInterface({ input: process.stdin })) {
   const [contender, count] = line.split(' ');
   const start = performance.now();
-  loops[contender](Number(count));
+  await loops[contender](Number(count));
   console.log((performance.now() - start) / 1000 / count, checksum);
 }
-await ids.close();
+await Promise.all([ids.close(), tickets.close()]);

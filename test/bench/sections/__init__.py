@@ -6,8 +6,8 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    adopting, bulk, classes, copying, counters, editions, growth, ids, invoices, leaves,
-    node_client, numbering, parallel, portable, python_client, rows, statements, sustained, upkeep,
+    adopting, bulk, classes, clients, copying, counters, editions, growth, ids, invoices,
+    java_client, leaves, numbering, parallel, portable, rows, statements, sustained, upkeep,
 )
 
 
@@ -35,6 +35,7 @@ SECTIONS = {
     "upkeep": Section("Upkeep at ten times the size", upkeep.measure),
     "portable-upkeep": Section("Portable upkeep at ten times the size", upkeep.measure_portable),
     "adopting": Section("Adoption at ten times the size", adopting.measure),
-    "python": Section("The Python client", python_client.measure),
-    "node": Section("The Node client", node_client.measure),
+    "python": Section("The Python client", clients.measure_python),
+    "node": Section("The Node client", clients.measure_node),
+    "java": Section("The Java client", java_client.measure),
 }
