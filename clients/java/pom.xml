@@ -107,6 +107,22 @@
         </configuration>
       </plugin>
       <plugin>
+        <!-- For scripts/lint, which checks all of the project's Java here. -->
+        <artifactId>maven-pmd-plugin</artifactId>
+        <version>3.28.0</version>
+        <configuration>
+          <rulesets>pmd.xml</rulesets>
+          <includeTests>true</includeTests>
+          <testSourceRoots>
+            <root>${basedir}/src/test/java</root>
+            <root>${basedir}/bench/src</root>
+            <root>${basedir}/../../examples/spring_orders/src</root>
+          </testSourceRoots>
+          <printFailingErrors>true</printFailingErrors>
+          <linkXRef>false</linkXRef>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-resources-plugin</artifactId>
         <version>3.5.0</version>
       </plugin>

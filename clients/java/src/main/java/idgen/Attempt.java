@@ -2,6 +2,7 @@ package idgen;
 
 import java.sql.SQLException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -45,13 +46,14 @@ final class Attempt {
     return greeting;
   }
 
-  /** Null if there is none in that time, or by the time that {@code abandon} is done. */
-  List<String> await(long nanos, CompletableFuture<?> abandon) {
+  /** The answer, unless there is none in that time or by the time that {@code abandon} is done. */
+  @SuppressWarnings("PMD.PreserveStackTrace") // the wrapper says nothing
+  Optional<List<String>> await(long nanos, CompletableFuture<?> abandon) {
     try {
       CompletableFuture.anyOf(answer, abandon).get(nanos, TimeUnit.NANOSECONDS);
-      return answer.getNow(null);
+      return Optional.ofNullable(answer.getNow(null));
     } catch (TimeoutException expected) {
-      return null;
+      return Optional.empty();
     } catch (InterruptedException interruption) {
       throw IdgenException.interrupted(interruption);
     } catch (ExecutionException failure) {
@@ -65,10 +67,7 @@ final class Attempt {
   /** False if it had ended. */
   boolean giveUp() {
     boolean wasRunning = answer.cancel(false);
-    Loan taken = loan.getAndSet(null);
-    if (taken != null) {
-      taken.abort();
-    }
+    Optional.ofNullable(loan.getAndSet(null)).ifPresent(Loan::abort);
     return wasRunning;
   }
 

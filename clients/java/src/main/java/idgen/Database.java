@@ -1,6 +1,7 @@
 package idgen;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
@@ -32,17 +33,14 @@ record Database(Connector connector, long timeoutNanos) {
             parameters);
     try {
       do {
-        List<String> row = attempt.await(timeoutNanos, abandon);
-        if (row != null) {
-          return row;
+        Optional<List<String>> row = attempt.await(timeoutNanos, abandon);
+        if (row.isPresent()) {
+          return row.get();
         }
       } while (patiently && mayBeRunning(attempt, abandon));
       // A call that ends by itself spares the pool's connection.
-      List<String> late = abandon.isDone() ? attempt.await(GRACE_NANOS, never()) : null;
-      if (late == null) {
-        throw IdgenException.timeout();
-      }
-      return late;
+      long grace = abandon.isDone() ? GRACE_NANOS : 0;
+      return attempt.await(grace, never()).orElseThrow(IdgenException::timeout);
     } finally {
       // A backend that waits for a lock or a standby does not notice that its client has gone.
       if (attempt.giveUp() && attempt.greeting() != null) {
@@ -54,20 +52,21 @@ record Database(Connector connector, long timeoutNanos) {
   private boolean mayBeRunning(Attempt attempt, CompletableFuture<?> abandon) {
     return attempt.greeting() != null
         && !abandon.isDone()
-        && !List.of().equals(ask(attempt.greeting().findCall(), timeoutNanos, abandon));
+        && ask(attempt.greeting().findCall(), timeoutNanos, abandon)
+            .map(found -> !found.isEmpty())
+            .orElse(true);
   }
 
   private static CompletableFuture<?> never() {
     return new CompletableFuture<>();
   }
 
-  /** Null if there is no answer. */
-  private List<String> ask(String sql, long nanos, CompletableFuture<?> abandon) {
+  private Optional<List<String>> ask(String sql, long nanos, CompletableFuture<?> abandon) {
     Attempt attempt = new Attempt(connector, greeting -> sql);
     try {
       return attempt.await(nanos, abandon);
     } catch (IdgenException unanswered) {
-      return null;
+      return Optional.empty();
     } finally {
       attempt.giveUp();
     }

@@ -82,6 +82,7 @@ public record Id(long session, long counter, int classNumber)
   }
 
   @Override
+  @SuppressWarnings("PMD.OverrideBothEqualsAndHashCodeOnComparable") // a record has them
   public int compareTo(Id other) {
     return ORDER.compare(this, other);
   }

@@ -62,9 +62,10 @@ final class Loan implements AutoCloseable {
       }
       List<String> row = new ArrayList<>();
       try (ResultSet result = statement.executeQuery()) {
-        int columns = result.next() ? result.getMetaData().getColumnCount() : 0;
-        for (int column = 1; column <= columns; column++) {
-          row.add(result.getString(column));
+        if (result.next()) {
+          for (int column = 1; column <= result.getMetaData().getColumnCount(); column++) {
+            row.add(result.getString(column));
+          }
         }
       }
       for (SQLWarning one = statement.getWarnings(); one != null; one = one.getNextWarning()) {

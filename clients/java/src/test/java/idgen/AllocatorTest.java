@@ -101,6 +101,7 @@ class AllocatorTest {
   }
 
   @Test
+  @SuppressWarnings("PMD.CloseResource") // closing is what is tested
   void closingWhileThreadsDrawReleasesAboveAllOfThem() throws InterruptedException {
     var drawn = new ConcurrentLinkedQueue<String>();
     for (int round = 0; round < 10; round++) {

@@ -23,6 +23,7 @@ public final class Draw {
     drawAndPrint(draw, System.out);
   }
 
+  @SuppressWarnings("PMD.CloseResource") // it draws until it is killed
   private static Supplier<Object> drawing(Connector connector, String generator, Options options) {
     if ("leases".equals(generator)) {
       return () -> {

@@ -118,6 +118,7 @@ class PoolTest {
   }
 
   @Test
+  @SuppressWarnings("PMD.CloseResource") // closing is what is tested
   void aFetchThatWaitsIsNotBegunAgainAndEndsWithTheAllocator() throws SQLException {
     // The role that cancels must be the one that logged in.
     database.value("GRANT ALL ON ticket TO pg_monitor; GRANT USAGE ON SCHEMA public TO pg_monitor");
