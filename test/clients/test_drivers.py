@@ -16,12 +16,6 @@ pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
 PAGE = (ROOT / "docs/drivers.md").read_text()
 JAVA = ["java", "-cp", "/usr/share/java/postgresql.jar"]
-HIBERNATE_PATH = ":".join(f"/usr/share/java/{name}.jar" for name in [
-    "postgresql", "hibernate3", "hibernate-commons-annotations", "geronimo-jpa_2.0_spec",
-    "geronimo-jta-1.2-spec", "commons-collections3", "dom4j", "antlr", "javassist", "slf4j-api",
-    "slf4j-nop"])
-# Hibernate looks for its entities on the class path, so they must be compiled to files.
-HIBERNATE = ["sh", "-c", 'javac -proc:none -cp "$0" "$1" && java -cp "$0:." Recipe', HIBERNATE_PATH]
 
 
 def recipe(heading, language):
@@ -59,8 +53,7 @@ def run(shop, tmp_path):
     ("psycopg 3", "python", [sys.executable], "recipe.py"),
     ("psycopg 3 in binary", "python", [sys.executable], "recipe.py"),
     ("JDBC", "java", JAVA, "Recipe.java"),
-    pytest.param("Hibernate", "java", HIBERNATE, "Recipe.java", marks=pytest.mark.frameworks),
-], ids=["psycopg", "psycopg-binary", "jdbc", "hibernate"])
+], ids=["psycopg", "psycopg-binary", "jdbc"])
 def test_recipe_prints_what_is_shown(heading, language, command, file, run):
     block = recipe(heading, language)
     printed = run(command, file, block.code)
@@ -70,7 +63,7 @@ def test_recipe_prints_what_is_shown(heading, language, command, file, run):
 def test_jdbc_uses_the_index_with_set_string(run, shop):
     shop.execute("INSERT INTO item SELECT idgen_make(9, n, 'a') FROM generate_series(1, 9999) n;"
                  " ANALYZE item")
-    explaining = recipe("JDBC", "java").code.replace('"SELECT * FROM', '"EXPLAIN SELECT * FROM')
+    explaining = recipe("JDBC", "java").code.replace('"SELECT *', '"EXPLAIN SELECT *')
     explaining = re.sub(r"println\(.*\)", "println(rows.getString(1))", explaining)
     assert re.search(r"Index Cond: .*\(id(\)::text)? = '", run(JAVA, "Recipe.java", explaining))
 

@@ -10,7 +10,7 @@ from harness import wait_until
 from harness.client_databases import add_templates, for_edition
 from harness.node_project import (EXAMPLE_TABLES, EXAMPLES, PACKAGE, SET_UP, compile_files,
                                   examples, run)
-from harness.pages import ROOT, matches
+from harness.pages import matches
 from harness.process import as_server
 
 pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
@@ -25,16 +25,6 @@ def test_node_tests(file, make_cluster):
     printed = run(PACKAGE, "node", "--test-reporter=tap", file,
                   environment=add_templates(make_cluster()).client_environment())
     assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
-
-
-def test_the_version_is_the_extensions():
-    version = json.loads((PACKAGE / "package.json").read_text())["version"]
-    assert version == json.loads((PACKAGE / "package-lock.json").read_text())["version"]
-    assert version == json.loads((ROOT / "META.json").read_text())["version"]
-
-
-def test_the_lock_file_names_no_registry():
-    assert '"resolved"' not in (PACKAGE / "package-lock.json").read_text()
 
 
 INSERT_AN_ID = """

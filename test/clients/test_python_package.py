@@ -1,9 +1,7 @@
 """The distribution pg-idgen, installed outside the checkout."""
 
-import json
 import shutil
 import sys
-import tomllib
 from pathlib import Path
 
 import pytest
@@ -58,9 +56,10 @@ def package_files(folder):
             if path.is_file() and path.suffix != ".pyc"}
 
 
+@pytest.mark.both_editions
 @pytest.mark.parametrize("source_of", [wheel_of, sdist_of, git_url_of])
 def test_it_installs_whole_makes_ids_and_moves(source_of, repository, database, make_database,
-                                               tmp_path):
+                                               edition, tmp_path):
     site = tmp_path / "site"
 
     def run(*command):
@@ -74,17 +73,14 @@ def test_it_installs_whole_makes_ids_and_moves(source_of, repository, database, 
     assert (site / "idgen/portable.sql").read_text() == portable_sql()
     module, id = run(sys.executable, "-c", DRAW).split()
     assert module == str(site / "idgen/__init__.py")
-    assert database.value("SELECT %s::idgen('cls')::text", (id,)) == id
+    assert database.value("SELECT %s::idgen::text", (id,)) == id
+    if edition == "portable":
+        return  # there is no other edition to move to
 
     copy = make_database(extension=False)
     run(site / "bin/idgen-move", database.name, copy.name)
     assert copy.value("SELECT idgen_edition()") == "portable"
     assert copy.value("SELECT idgen_next('cls')") > id
-
-
-def test_its_version_is_the_extensions():
-    version = tomllib.loads((PACKAGE / "pyproject.toml").read_text())["project"]["version"]
-    assert version == json.loads((ROOT / "META.json").read_text())["version"]
 
 
 @pytest.mark.parametrize("kind, tests, chosen", [

@@ -109,6 +109,7 @@ print(sessions(), engine.pool.checkedin())
 
 @pytest.mark.parametrize("run", ["newest"], indirect=True)
 def test_under_gevent_a_child_leaves_the_parents_fetch_alone(run):
+    patch = "from time import sleep as block; import gevent.monkey; gevent.monkey.patch_all()"
     drawn = run("""
 tickets = idgen.SegmentAllocator("", "ticket", 1, timeout=5)
 for _ in range(10):
@@ -121,6 +122,5 @@ for _ in range(10):
         os._exit(0)
     block(0.05)
     os.waitpid(child, 0)
-""", prelude="from time import sleep as block; import gevent.monkey; gevent.monkey.patch_all()"
-        + PRELUDE)
+""", prelude=patch + PRELUDE)
     assert len(set(drawn)) == len(drawn) == 20, " ".join(drawn)

@@ -117,7 +117,8 @@ def test_the_columns_that_a_numbering_goes_by_can_be_widened(project):
     project.database.execute("SELECT idgen_set_number('ledger_line', 'position', 41)")
     project.add_migration(
         "ledger", state("max_length=20, db_column='it is'"), state("max_length=30"),
-        'migrations.AlterField("bill", "tenant", models.TextField(default="a", db_column="Tenant"))',
+        'migrations.AlterField("bill", "tenant", '
+        'models.TextField(default="a", db_column="Tenant"))',
         'migrations.AlterField("line", "id", models.AutoField(primary_key=True))')
     assert "idgen_stop_numbering" in project.manage("sqlmigrate", "ledger", "0003")
     assert project.run("""

@@ -1,15 +1,17 @@
-"""The Java client's own tests, on the oldest and the newest Java and Hibernate."""
+"""The Java client's own tests, on the oldest and the newest Java and Hibernate, and its jar."""
 
 import shutil
+import subprocess
 
 import pytest
 
-from harness.client_databases import add_templates
-from harness.java_tools import CLIENT, found_and_skipped, jdbc_url, maven, tool
-from harness.pages import ROOT
+from harness.client_databases import add_templates, for_edition
+from harness.java_tools import CLIENT, DRIVER, JAVA, found_and_skipped, jdbc_url, maven, tool
+from harness.pages import ROOT, blocks, matches
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
+PAGE = (ROOT / "docs/java.md").read_text()
 NEWEST_HIBERNATE = "7.4.17.Final"
 
 
@@ -30,3 +32,15 @@ def test_junit_tests(newest, make_cluster, tmp_path):
     suites = found_and_skipped(project)
     assert len(suites) == len(list(project.glob("src/test/**/*Test.java")))
     assert sum(skipped for _, skipped in suites.values()) <= (0 if newest else 1)
+
+
+def test_the_jar_alone_runs_the_manual(make_cluster, edition, tmp_path):
+    database = make_cluster(tcp=True).create_database(extension=False)
+    database.execute(for_edition(edition, blocks(PAGE, "sql")[0].code))
+    example = blocks(PAGE, "java")[0]
+    (tmp_path / "Example.java").write_text(example.code)
+    printed = subprocess.check_output(
+        [*JAVA, "-cp", f"{shutil.copy(tool('jar'), tmp_path)}:{DRIVER}", "Example.java",
+         jdbc_url(database.name, database.cluster.port)], cwd=tmp_path, text=True, timeout=120)
+    assert matches(example.shown, printed), printed
+    assert database.value("SELECT %s::idgen::text", printed.split()[:1]) == printed.split()[0]

@@ -52,8 +52,8 @@ def measure(rig: Rig, findings: Findings) -> None:
 
     version = subprocess.check_output(["java", "--version"], text=True).split()[1]
     findings.table(
-        f"Million calls a second on Java {version}, by JMH with a new JVM for each turn. Both kinds "
-        "of segment begin at 1,000\nvalues and grow with demand, over HikariCP and TCP.",
+        f"Million calls a second on Java {version}, by JMH with a new JVM for each turn. Both "
+        "kinds of segment begin at 1,000\nvalues and grow with demand, over HikariCP and TCP.",
         ["Call", *(name.capitalize() for name in THREADS.values())],
         [[label, *(str(rates[threads][label]) for threads in THREADS)] for label in METHODS])
     findings.target(f"Java client: speed over {UUID}", ratio(rates[1], NEXT, UUID), "≥", 5)

@@ -1,7 +1,7 @@
 """The type idgen for SQLAlchemy and Alembic. Importing this module teaches reflection the type."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from sqlalchemy import Column, Table, Text, cast, event, func, text, type_coerce
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -19,8 +19,8 @@ from ._sql_files import portable_sql
 if TYPE_CHECKING:
     from alembic.autogenerate.api import AutogenContext
 
-    _StringType = UserDefinedType[str]
-    _Comparator = UserDefinedType.Comparator[str]
+    _StringType: TypeAlias = UserDefinedType[str]
+    _Comparator: TypeAlias = UserDefinedType.Comparator[str]
 else:
     _StringType, _Comparator = UserDefinedType, UserDefinedType.Comparator  # generic from 2.0
 
@@ -156,7 +156,7 @@ def _respell(attribute: Any, default: Any, fill: Fill) -> None:
 def _array_result_processor(array: Any, dialect: Dialect, coltype: object) -> Any:
     process = _usual_array_result_processor(array, dialect, coltype)
     if process and isinstance(array.item_type, Idgen):
-        return lambda value: process(as_list(value))  # type: ignore[arg-type]
+        return lambda value: process(as_list(value))
     return process
 
 

@@ -27,7 +27,7 @@ class _Given:
 class _NullIn:
     """A copy in another database keeps its number."""
 
-    alias: str
+    alias: str | None
     elsewhere: Any
 
 

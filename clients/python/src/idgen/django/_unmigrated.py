@@ -20,7 +20,7 @@ def install(app_config: Any, using: str, **_: Any) -> None:
             (one for _, one in _history.operations() if isinstance(one, IdgenExtension)), None)
         if operation is None or not has_native_files(connection):
             edition: Any = "native" if has_native_files(connection) else "portable"
-            operation = IdgenExtension(operation and operation.schema, edition)
+            operation = IdgenExtension(operation.schema if operation else None, edition)
         with connection.schema_editor() as editor:
             operation.database_forwards(app_config.label, editor, None, None)
 

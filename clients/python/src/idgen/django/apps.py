@@ -1,4 +1,4 @@
-from django.apps import AppConfig
+from django.apps import AppConfig, apps
 from django.core import checks
 from django.db.models.signals import post_migrate, pre_migrate
 from django.urls import register_converter
@@ -16,7 +16,7 @@ class IdgenConfig(AppConfig):
     verbose_name = "idgen"
 
     def ready(self) -> None:
-        for model in self.apps.get_models(include_auto_created=True):
+        for model in apps.get_models(include_auto_created=True):
             _relations.respell_foreign_keys(model)
         checks.register(_checks.unnumbered_fields, checks.Tags.models)
         checks.register(_checks.keys_of_another_type, checks.Tags.database)

@@ -67,7 +67,8 @@ class Lookups(TestCase):
 
     def test_every_spelling_is_found(self):
         order = Order.objects.create(customer=self.ada)
-        for spelling in (self.ada.pk, self.printed, self.printed.upper(), idgen.parse(self.printed)):
+        printed = self.printed
+        for spelling in (self.ada.pk, printed, printed.upper(), idgen.parse(printed)):
             self.assertEqual(Customer.objects.get(pk=spelling), self.ada)
             self.assertEqual(Customer.objects.in_bulk([spelling, "42"]), {spelling: self.ada})
             self.assertEqual(Order.objects.get(customer=spelling), order)
