@@ -81,7 +81,7 @@ def _ways_to(conninfo: str, timeout: float) -> list[Any]:
         given: dict[str, Any] = {**_DEFAULTS, **conninfo_to_dict(conninfo)}
     except psycopg.ProgrammingError as error:
         raise InvalidInput(INVALID_PARAMETER, f"invalid connection string: {error}") from None
-    environment = {} if "service" in given else os.environ
+    environment = {} if "service" in given else dict(os.environ)
     lists = {name: values.split(",") for name in ("host", "hostaddr", "port")
              if "," in (values := given.get(name, environment.get(f"PG{name.upper()}", "")))}
     count = max(map(len, lists.values()), default=1)
