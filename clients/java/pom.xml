@@ -14,7 +14,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
-    <!-- The oldest that has all that the client calls. The tests also run with the newest. -->
+    <hibernate.group>org.hibernate.orm</hibernate.group>
+    <!-- The oldest that has all that the client calls. The tests also run with others. -->
     <hibernate.version>6.4.10.Final</hibernate.version>
     <!-- scripts/test-frameworks starts a server for these. -->
     <excludedGroups>server</excludedGroups>
@@ -22,7 +23,7 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.hibernate.orm</groupId>
+      <groupId>${hibernate.group}</groupId>
       <artifactId>hibernate-core</artifactId>
       <version>${hibernate.version}</version>
       <optional>true</optional>

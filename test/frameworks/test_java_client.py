@@ -13,6 +13,7 @@ pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_
 
 PAGE = (ROOT / "docs/java.md").read_text()
 NEWEST_HIBERNATE = "7.4.17.Final"
+TOO_OLD_HIBERNATES = [("org.hibernate", "5.6.15.Final"), ("org.hibernate.orm", "6.1.7.Final")]
 
 
 @pytest.mark.parametrize("newest", [False, True], ids=["oldest", "newest"])
@@ -32,6 +33,10 @@ def test_junit_tests(newest, make_cluster, tmp_path):
     suites = found_and_skipped(project)
     assert len(suites) == len(list(project.glob("src/test/**/*Test.java")))
     assert sum(skipped for _, skipped in suites.values()) <= (0 if newest else 1)
+
+    for group, version in [] if newest else TOO_OLD_HIBERNATES:
+        maven(project, "surefire:test", "-DexcludedGroups=none", "-Dtest=BystanderTest",
+              f"-Dhibernate.group={group}", f"-Dhibernate.version={version}", IDGEN_TEST_URL=url)
 
 
 def test_the_jar_alone_runs_the_manual(make_cluster, edition, tmp_path):

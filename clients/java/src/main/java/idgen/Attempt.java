@@ -90,7 +90,9 @@ final class Attempt {
         }
         throw error;
       } finally {
-        loan.set(null);
+        if (loan.getAndSet(null) == null) {
+          borrowed.abort(); // before it goes back, since giveUp may not have got that far
+        }
       }
     }
   }

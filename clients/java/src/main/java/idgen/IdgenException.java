@@ -29,7 +29,8 @@ public final class IdgenException extends RuntimeException {
   }
 
   static IdgenException timeout() {
-    return new IdgenException(CONNECTION_FAILURE, "the database did not answer in time");
+    return new IdgenException(
+        CONNECTION_FAILURE, "the database did not answer in time, or the pool had no connection");
   }
 
   static IdgenException closed() {

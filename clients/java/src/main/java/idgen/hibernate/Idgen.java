@@ -12,7 +12,7 @@ import org.hibernate.annotations.JavaType;
  * can be batched. The field holds it in the spelling for a URL.
  */
 @IdGeneratorType(IdgenGenerator.class)
-@JavaType(IdgenKeyType.class)
+@JavaType(IdgenType.class)
 @Retention(RetentionPolicy.RUNTIME)
 @Target({ElementType.FIELD, ElementType.METHOD})
 public @interface Idgen {

@@ -27,8 +27,7 @@ public final class IdgenGenerator implements BeforeExecutionGenerator {
     if (allocators == null) {
       throw new IllegalStateException("Hibernate has not found idgen's META-INF/services");
     }
-    Object tenant = allocators.hasTenants() ? session.getTenantIdentifierValue() : null;
-    return allocators.of(tenant).next(idClass);
+    return allocators.next(session, idClass);
   }
 
   @Override

@@ -1,23 +1,26 @@
 package idgen.hibernate;
 
-import idgen.IdgenException;
-import java.util.ArrayList;
-import java.util.List;
-import org.hibernate.SessionFactory;
-import org.hibernate.SessionFactoryObserver;
 import org.hibernate.boot.Metadata;
 import org.hibernate.boot.spi.BootstrapContext;
 import org.hibernate.engine.spi.SessionFactoryImplementor;
 import org.hibernate.integrator.spi.Integrator;
 import org.hibernate.service.spi.SessionFactoryServiceRegistry;
 
-/** Gives the columns their type, and the generators an allocator for the factory's life. */
+/** Every Hibernate that sees the jar runs this, also one that is too old for {@link Idgen}. */
 public final class IdgenIntegrator implements Integrator {
   @Override
   public void integrate(
       Metadata metadata, BootstrapContext context, SessionFactoryImplementor factory) {
-    Columns.declare(metadata);
-    factory.addObserver(new Observer(factory));
+    if (isSupported()) {
+      Integration.begin(metadata, factory);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("deprecation")
+  public void integrate(
+      Metadata metadata, SessionFactoryImplementor factory, SessionFactoryServiceRegistry services) {
+    // Hibernate 5 calls this one.
   }
 
   @Override
@@ -26,50 +29,8 @@ public final class IdgenIntegrator implements Integrator {
     // Too late: the pool may have been closed.
   }
 
-  private static final class Observer implements SessionFactoryObserver {
-    private static final long serialVersionUID = 1;
-
-    private final transient SessionFactoryImplementor factory;
-    private transient Allocators allocators;
-
-    Observer(SessionFactoryImplementor factory) {
-      this.factory = factory;
-    }
-
-    @Override
-    public void sessionFactoryCreated(SessionFactory created) {
-      List<IdgenGenerator> generators = new ArrayList<>();
-      factory
-          .getMappingMetamodel()
-          .forEachEntityDescriptor(
-              entity -> {
-                if (entity.getGenerator() instanceof IdgenGenerator generator) {
-                  generators.add(generator);
-                }
-              });
-      if (!generators.isEmpty()) {
-        allocators = new Allocators(factory.getServiceRegistry());
-        generators.forEach(generator -> generator.drawFrom(allocators));
-        leaseAhead();
-      }
-    }
-
-    @Override
-    public void sessionFactoryClosing(SessionFactory closing) {
-      if (allocators != null) {
-        allocators.close();
-      }
-    }
-
-    /** Later, all of the pool's connections could belong to transactions that wait for an id. */
-    private void leaseAhead() {
-      try {
-        if (!allocators.hasTenants()) {
-          allocators.of(null);
-        }
-      } catch (IdgenException ignored) {
-        // A migration may still install idgen. If not, the first id reports this.
-      }
-    }
+  /** From Hibernate 6.2 on. */
+  static boolean isSupported() {
+    return Integrator.class.getResource("/org/hibernate/generator/Generator.class") != null;
   }
 }

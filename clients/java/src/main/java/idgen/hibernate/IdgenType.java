@@ -1,6 +1,8 @@
 package idgen.hibernate;
 
 import idgen.Id;
+import org.hibernate.type.BasicType;
+import org.hibernate.type.Type;
 import org.hibernate.type.descriptor.WrapperOptions;
 import org.hibernate.type.descriptor.java.StringJavaType;
 
@@ -8,7 +10,7 @@ import org.hibernate.type.descriptor.java.StringJavaType;
  * A String that holds an id in the spelling for a URL, and takes any other. For a column that is no
  * key, write {@code @JavaType(IdgenType.class)}.
  */
-public class IdgenType extends StringJavaType {
+public final class IdgenType extends StringJavaType {
   private static final long serialVersionUID = 1;
 
   @Override
@@ -20,6 +22,10 @@ public class IdgenType extends StringJavaType {
   @Override
   public <X> X unwrap(String value, Class<X> type, WrapperOptions options) {
     return super.unwrap(Id.tryParse(value).map(Id::toString).orElse(value), type, options);
+  }
+
+  static boolean isOf(Type type) {
+    return type instanceof BasicType<?> basic && basic.getJavaTypeDescriptor() instanceof IdgenType;
   }
 
   private static String url(String text) {

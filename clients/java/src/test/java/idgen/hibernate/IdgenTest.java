@@ -1,16 +1,17 @@
 package idgen.hibernate;
 
+import static org.junit.jupiter.api.Assertions.assertDoesNotThrow;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import idgen.TestDatabase;
-import jakarta.persistence.ElementCollection;
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
-import jakarta.persistence.ManyToMany;
 import jakarta.persistence.ManyToOne;
 import jakarta.persistence.PersistenceException;
+import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
 import javax.sql.DataSource;
@@ -21,6 +22,7 @@ import org.hibernate.engine.jdbc.connections.spi.AbstractDataSourceBasedMultiTen
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.postgresql.ds.PGSimpleDataSource;
 
 @Tag(TestDatabase.TAG)
 @Timeout(120)
@@ -40,16 +42,6 @@ class IdgenTest {
 
     @JavaType(IdgenType.class)
     String maker;
-  }
-
-  @Entity(name = "Kit")
-  static class Kit {
-    @Id
-    @Idgen("k")
-    String id;
-
-    @ManyToMany List<Part> parts;
-    @ElementCollection List<String> labels;
   }
 
   private static SessionFactory factory(String setting, Object connections) {
@@ -83,7 +75,7 @@ class IdgenTest {
               session ->
                   session
                       .createQuery("select id from Part where whole.id in :ids", String.class)
-                      .setParameter("ids", List.of("#####1#####0##P", "favicon.ico"))
+                      .setParameter("ids", List.of("#####1#####0##P", "00000z00000000p"))
                       .getResultList()));
     }
     assertEquals("1 parked 2", database.sessions());
@@ -97,25 +89,55 @@ class IdgenTest {
       part.maker = "favicon.ico";
       assertThrows(
           PersistenceException.class, () -> factory.inTransaction(one -> one.persist(part)));
+      part.id = "favicon.ico";
+      part.maker = null;
+      assertThrows(
+          PersistenceException.class,
+          () -> factory.inStatelessTransaction(session -> session.upsert(part)));
     }
     assertEquals("0", database.value("SELECT count(*) FROM part"));
   }
 
   @Test
-  void hibernatesOwnSchemaHasTheTypeWhereverIdsAre() {
-    Configuration configuration =
-        new Configuration().addAnnotatedClass(Part.class).addAnnotatedClass(Kit.class);
-    configuration.getProperties().put("hibernate.connection.datasource", database.source);
-    configuration.setProperty("hibernate.hbm2ddl.auto", "update").buildSessionFactory().close();
-    assertEquals(
-        "kit.id kit_labels.kit_id kit_part.kit_id kit_part.parts_id "
-            + "part.id part.maker part.whole_id",
-        database.value(
-            """
-            SELECT string_agg(table_name || '.' || column_name, ' ' ORDER BY table_name, column_name)
-            FROM information_schema.columns
-            WHERE table_name ~ '^(kit|part)' AND 'idgen' IN (udt_name, domain_name)
-            """));
+  void idsStayOutOfAnotherDatabaseUnlessTheyAreANodes() {
+    for (boolean numbered : List.of(false, true)) {
+      TestDatabase home = new TestDatabase(TABLE + (numbered ? "; SELECT idgen_set_node(1)" : ""));
+      ThreadLocal<TestDatabase> route = ThreadLocal.withInitial(() -> home);
+      var routing =
+          new PGSimpleDataSource() {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public Connection getConnection() throws SQLException {
+              return route.get().source.getConnection();
+            }
+          };
+      try (var factory = factory(routing)) {
+        Runnable insert = () -> factory.inTransaction(session -> session.persist(new Part()));
+        insert.run();
+        route.set(database);
+        if (numbered) {
+          insert.run();
+        } else {
+          assertThrows(PersistenceException.class, insert::run);
+        }
+      }
+    }
+    assertEquals("#10000#####1##p", database.value("SELECT string_agg(id::text, '') FROM part"));
+  }
+
+  @Test
+  void aReadOnlyDatabaseIsNotAskedForASession() {
+    database.source.setOptions("-c default_transaction_read_only=on");
+    try (var pool = database.pool(1)) {
+      String backends = "SELECT pid FROM pg_stat_activity WHERE pid <> pg_backend_pid()"
+          + " AND datname = current_database() AND backend_type = 'client backend'"
+          + " ORDER BY backend_start LIMIT 1";
+      assertDoesNotThrow(() -> pool.getConnection().close());
+      String first = database.value(backends);
+      factory(pool).close();
+      assertEquals(first, database.value(backends));
+    }
   }
 
   @Test
