@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const { after, before, test } = require('node:test');
 
-const { eq, inArray, ne, sql } = require('drizzle-orm');
+const { between, eq, inArray, lte, ne, sql } = require('drizzle-orm');
 const { drizzle } = require('drizzle-orm/node-postgres');
 const { pgTable } = require('drizzle-orm/pg-core');
 const { idgen } = require('pg-idgen/drizzle');
@@ -36,12 +36,17 @@ test('any spelling finds the row', async () => {
 
 test('text that is no id matches no row', async () => {
   for (const column of [part.id, part.maker]) {
-    assert.deepEqual(await where(eq(column, BAD)), []);
-    assert.deepEqual(await where(ne(column, BAD)), [ROW]);
     assert.deepEqual(await where(inArray(column, [BAD, ID])), [ROW]);
-    assert.deepEqual(await db.delete(part).where(eq(column, BAD)).returning(), []);
+    for (const none of [...[eq, ne, lte].map((is) => is(column, BAD)), between(column, ID, BAD)]) {
+      const found = db.$with('found').as(where(none));
+      assert.deepEqual(await db.with(found).select().from(found), []);
+      assert.deepEqual(await db.delete(part).where(none).returning(), []);
+    }
   }
-  assert.deepEqual(await db.update(part).set({ maker: null }).where(eq(part.id, BAD)).returning(), []);
+  const update = db.update(part).set({ maker: null }).where(eq(part.id, BAD));
+  assert.deepEqual(await update.returning(), []);
+  const { rows } = await db.execute(sql`EXPLAIN ${where(eq(part.id, BAD)).getSQL()}`);
+  assert.match(JSON.stringify(rows), /Index Cond/);
 });
 
 test('text that is no id is not stored', async () => {

@@ -3,7 +3,7 @@ const assert = require('node:assert/strict');
 const { after, before, test } = require('node:test');
 
 const { idgen, withIdgen } = require('pg-idgen/typeorm');
-const { ArrayContains, DataSource, EntitySchema, In, Like, Not } = require('typeorm');
+const { ArrayContains, DataSource, EntitySchema, In, LessThan, Like, Not } = require('typeorm');
 
 const [ID, PRINTED, BAD] = ['00000z000000cus', '#####z#####0cus', 'favicon.ico'];
 
@@ -27,7 +27,13 @@ function sourceWith(columns, options) {
     columns: { id: { ...idgen('p'), primary: true } },
     relations: { customer: { type: 'many-to-one', target: 'customer', joinColumn: true } },
   });
-  return withIdgen(new DataSource({ type: 'postgres', entities: [customer, purchase] }), options);
+  const event = new EntitySchema({
+    name: 'event',
+    columns: { id: { type: 'text', primary: true }, state: { type: 'text' },
+      customer: { type: 'text' } },
+  });
+  const entities = [customer, purchase, event];
+  return withIdgen(new DataSource({ type: 'postgres', entities }), options);
 }
 
 const source = sourceWith();
@@ -54,16 +60,34 @@ test('any spelling finds the row, and what is no id finds none', async () => {
       { id: Like(`%${id.slice(3)}`) }, { purchases: { customer: { id } } }]) {
       assert.deepEqual(idsOf(await customers.find({ where, take: 5 })), found);
     }
-    for (const condition of ['c.id = :id', 'c.maker IN (:...ids)', 'made_by = ANY(:ids)']) {
-      const query = customers.createQueryBuilder('c').where(condition, { id, ids: [id] });
-      assert.deepEqual(idsOf(await query.getMany()), found);
+    for (const condition of ['c.id = :id', 'c.maker IN (:...ids)', 'made_by = ANY(:ids)',
+      ':id = c.id', ':id = ANY(c.others)', 'c.id = ANY(ARRAY[:...ids]::idgen[])',
+      'c.id IN (:bad , :id)', 'NOT (c.id NOT  IN (:id))', 'c.id IS NOT DISTINCT FROM :id',
+      'c.id BETWEEN :id\n AND :id', '(c.name, c.id) >= (:name, :id)', 'c.id <= :id',
+      'c.id = :id AND :name = c.name']) {
+      const query = customers.createQueryBuilder('c')
+        .where(condition, { id, ids: [id], bad: BAD, name: ID });
+      assert.deepEqual(idsOf(await query.getMany()), found, condition);
     }
     assert.equal((await customers.update(id, { maker: ID })).affected, found.length);
   }
   assert.equal(await customers.countBy({ id: Not(BAD) }), 1);
   const both = customers.createQueryBuilder('c').where('c.id = :id AND c.name = :id', { id: ID });
   assert.equal(await both.getCount(), 1);
-  assert.equal((await customers.delete(BAD)).affected, 0);
+  assert.equal((await customers.delete([BAD])).affected, 0);
+  assert.equal((await customers.delete({ id: LessThan(BAD) })).affected, 0);
+});
+
+test('a column of text is left alone, whatever else has its name', async () => {
+  const events = source.getRepository('event');
+  await events.insert({ id: 'one', state: 'new', customer: 'a' });
+  const paid = { id: 'one', state: 'paid', customer: 'b' };
+  await events.save({ ...paid });
+  await events.update({ id: Not('one') }, { state: 'dead', customer: 'c' });
+  assert.deepEqual(await events.find(), [paid]);
+  const query = customers.createQueryBuilder('c')
+    .where('EXISTS (SELECT FROM event WHERE id = :id)', { id: 'one' });
+  assert.equal(await query.getCount(), 1);
 });
 
 test('relations are saved and loaded in every way', async () => {
@@ -88,6 +112,8 @@ test('text that is no id is not stored', async () => {
     await assert.rejects(customers.insert(values), { code: '22P02' });
     await assert.rejects(customers.update(ID, values), { code: '22P02' });
   }
+  const update = customers.createQueryBuilder().update().set({ maker: () => ':text' });
+  await assert.rejects(update.setParameter('text', BAD).execute(), { code: /22P02|23514/ });
 });
 
 test('another fill, and no change of type', async (t) => {

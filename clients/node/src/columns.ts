@@ -6,9 +6,6 @@ export interface ColumnOptions {
   fill?: Fill;
 }
 
-/** Stands in a comparison for text that is no id. It is the last, in a session that no node has. */
-export const OF_NO_ROW = 'z'.repeat(15);
-
 /** The portable edition reads only the fill `#`. */
 export function respelled(text: unknown, fill: Fill): string | undefined {
   const id = tryParseId(text);

@@ -1,7 +1,7 @@
 import { type SQL, sql } from 'drizzle-orm';
 import { customType } from 'drizzle-orm/pg-core';
 
-import { type ColumnOptions, fromServer, nextIdCall, OF_NO_ROW, respelled } from './columns.js';
+import { type ColumnOptions, fromServer, nextIdCall, respelled } from './columns.js';
 import { checkFill } from './id.js';
 
 const columnWith = (fill: '#' | '0') => customType<{ data: string; driverData: unknown }>({
@@ -24,13 +24,13 @@ export function idgenNext(idClass: string): SQL<string> {
   return sql.raw(nextIdCall(idClass, '::text')) as SQL<string>;
 }
 
-// Text that is no id must match no row, and must not be stored. Drizzle does not tell a column
-// which of the two it is about, so the server decides by the kind of statement. What is left, an
-// update, gets NULL where that cannot be stored, and otherwise the server's refusal.
+// Text that is no id must match no row, as NULL does, and must not be stored. Drizzle does not tell
+// a column which of the two it is about, so the server refuses the text if the statement could
+// store a NULL in its place.
 function inPlaceOf(text: string, notNull = false): SQL {
-  const update = notNull ? sql`NULL` : sql`${text}::text`;
-  const choice = sql`CASE WHEN current_query() ~* '^[(]*(select|delete)' THEN ${OF_NO_ROW}::text
-    WHEN current_query() ~* '^insert' THEN ${text}::text ELSE ${update} END`;
+  const writes = sql.raw(notNull ? '(insert)' : '(insert|update|merge)');
+  const choice = sql`(SELECT CASE WHEN current_query() ~* '[[:<:]]${writes}[[:space:]]'
+    THEN ${text}::text END::idgen)`;
   // Arrays and placeholders take no SQL, and pass the text on.
   return Object.assign(choice, { toString: () => text, toPostgres: () => text });
 }

@@ -3,7 +3,7 @@ import pg from 'pg';
 
 import { checkInteger, IdgenError, shown, SqlState } from './error.js';
 
-type Source = pg.Pool | (() => Promise<pg.Client>) | string | pg.ClientConfig;
+type Source = pg.Pool | (() => Promise<pg.Client | pg.PoolClient>) | string | pg.ClientConfig;
 
 /** A pool, a function that connects, a URL or settings. For a failover, a list of them. */
 export type Config = Source | readonly Source[];
@@ -34,17 +34,16 @@ export function lendersOf(config: Config, timeout: number): Lender[] {
 }
 
 function lenderOf(source: Source, share: number): Lender {
-  if (Object(source) === source && 'idleCount' in (source as object)) {
-    return async () => {
-      const client = await (source as pg.Pool).connect();
-      return { client, pooled: true, giveBack: (sound) => { client.release(!sound); } };
-    };
-  }
-  const connect = typeof source === 'function' ? source : connectorTo(source, share);
+  let connect = source as () => Promise<pg.Client | pg.PoolClient>;
+  if ('idleCount' in Object(source)) connect = () => (source as pg.Pool).connect();
+  else if (typeof source !== 'function') connect = connectorTo(source, share);
   return async () => {
+    const client = await connect();
+    if ('release' in client) {
+      return { client, pooled: true, giveBack: (sound) => { client.release(!sound); } };
+    }
     // An idle connection must neither end the process by an error, nor keep it alive.
-    const client = (await connect()).on('error', () => undefined);
-    (client as { unref?(): void }).unref?.();
+    (client.on('error', () => undefined) as { unref?(): void }).unref?.();
     return { client, pooled: false, giveBack: () => void client.end() };
   };
 }

@@ -74,3 +74,9 @@ test('a function is asked for each connection', async () => {
   assert.equal((await HighLowAllocator.open(withToken)).next('cls'), '#####1#####0cls');
   await assert.rejects(HighLowAllocator.open(withToken, FOR_EVER), { code: '28000' });
 });
+
+test('a function may lend from a pool', async (t) => {
+  const { pool } = await withPool(t);
+  await (await HighLowAllocator.open(() => pool.connect())).close();
+  assert.equal(pool.idleCount, 1);
+});
