@@ -103,8 +103,41 @@ engine = sa.create_engine("postgresql+psycopg://", pool_size=2, max_overflow=0)
 with engine.connect() as db, idgen.HighLowAllocator(engine.raw_connection) as ids:
     db.execute(sa.text("SELECT 1"))
     print(ids.next("cls"), sessions(), engine.pool.checkedout())
-print(sessions(), engine.pool.checkedin())
-""") == "#####1#####0cls leased 1 parked 2".split()
+print(sessions())
+""") == "#####1#####0cls leased 1 parked".split()
+
+
+@pytest.mark.parametrize("run", ["newest"], indirect=True)
+def test_children_share_no_connection_that_came_from_an_engine(run):
+    drawn = run("""
+import sqlalchemy as sa, warnings
+warnings.simplefilter("ignore", DeprecationWarning)
+engine = sa.create_engine("postgresql+psycopg://")
+ids = idgen.HighLowAllocator(engine.raw_connection)
+tickets = idgen.SegmentAllocator(engine.raw_connection, "ticket", 1)
+for _ in range(4):
+    if os.fork() == 0:
+        for _ in range(100):
+            os.write(1, f"{ids.next('cls')} {tickets.next()} ".encode())
+        os._exit(0)
+for _ in range(4):
+    os.wait()
+""")
+    assert len(set(drawn)) == len(drawn) == 800
+
+
+def test_the_answer_to_anothers_statement_is_not_taken(run):
+    assert run("""
+def shared():
+    db = psycopg.connect()
+    os.write(db.fileno(), b"Q\\0\\0\\0\\x10SELECT 1, 2\\0")
+    return db
+
+try:
+    idgen.HighLowAllocator(shared, timeout=1)
+except idgen.Error as error:
+    print(error.sqlstate, "another process" in str(error))
+""") == ["08006", "True"]
 
 
 @pytest.mark.parametrize("run", ["newest"], indirect=True)

@@ -94,8 +94,27 @@ with suppress(DataError):
 failed.tenant, failed.number, copy.pk, copy.number = "a", "B-20", None, "B-30"
 failed.save(), copy.save()
 print(failed.number, copy.number)
+
+(copy,) = Bill.objects.bulk_create([Bill()])
+copy.pk, copy._state.adding = None, True
+copy.save()
+print(copy.number)
+
+draft = Bill.objects.create(state="draft")
+draft.state = Bill().state
+with transaction.atomic():
+    Bill.objects.create(), draft.save()
+    transaction.set_rollback(True)
+Bill.objects.bulk_update([draft], ["state", "number"])
+print(Bill.objects.get(pk=draft.pk).number)
+
+from django.db import router
+router.routers = [type("ToPrimary", (), {"db_for_write": lambda *_, **__: "default"})()]
+copy.pk, copy._state.db = None, "replica"
+copy.save()
+print(copy.number)
 """).splitlines() == ["B-01 B-02 B-02", "B-03 B-04 B-04", "B-05 B-06 B-06",
-                      "B-08", "B-09", "B-10", "B-20 B-30"]
+                      "B-08", "B-09", "B-10", "B-20 B-30", "B-32", "B-33", "B-34"]
 
 
 def test_a_copy_in_another_database_keeps_its_number(project, make_database):

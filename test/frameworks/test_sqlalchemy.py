@@ -85,6 +85,14 @@ with Session(engine) as session:
         Part.id == "42", Part.id != "42", Part.id.endswith("00p"), Part.id.like("%#z%"),
         Part.id.contains("%", autoescape=True), Part.id.regexp_match("^0+z")]))
 
+    first, sought = ada.id[:11] + "100p", sa.bindparam("sought")
+    print(*(session.query(Part).filter(one).params(sought=text).count()
+            for text in (first, "42") for one in [
+        Part.id == sought, Part.id != sought, sa.literal(text) == Part.id, Part.id <= text,
+        Part.id.is_distinct_from(text), Part.id.in_({text: 1}.keys()), Part.id == sa.any_([text]),
+        sa.tuple_(sa.literal("a"), Part.id) > sa.tuple_("a", text),
+        sa.or_(Part.id == sought, sa.literal("42") == sought)]))
+
     session.add(tag := Tag(printed=ada.id, parts=[printed, None]))
     session.commit()
     print(tag is session.query(Tag).one(), tag.id, tag.printed, tag.parts)
@@ -111,6 +119,7 @@ def test_autogenerate_reflect_and_use(python, driver, make_database, edition, tm
     assert printed.replace("id_class=", "").splitlines() == [
         "changes False", f"Idgen() {key}",
         "000001000000cus ['1p', 'zp']", "part.id = '#####1#####0cus'", "None 0 2 2 1 0 1",
+        "1 1 1 1 1 1 1 1 1 0 2 0 0 2 0 0 0 2",
         "True 000009000000tag #####1#####0cus ['000001000000cus', None]",
         "['000009000000tag'] <000009000000tag>", "22P02"]
     with pytest.raises(IntegrityError):

@@ -1,6 +1,7 @@
 """A borrowed connection. In psycopg's libpq layer a call always commits, and has a deadline."""
 
 import os
+import secrets
 import selectors
 import threading
 from contextlib import closing, suppress
@@ -54,6 +55,7 @@ class Connection:
     def _open(self, way: Any, patience: Patience) -> None:
         self._lent, self._sound = self._lender.borrow(way, patience), True
         self._psycopg: Any = getattr(self._lent, "driver_connection", self._lent)  # SQLAlchemy's
+        getattr(self._lent, "detach", lambda: None)()  # or its pool would take it across a fork
         try:
             if not isinstance(self._psycopg, psycopg.Connection):
                 raise TypeError(f"{type(self._psycopg)} is no connection of psycopg 3")
@@ -75,12 +77,16 @@ class Connection:
 
     def _run(self, sql: str, patience: Patience, parameters: tuple[object, ...] = ()) -> list[str]:
         self._sound, reports, encoding = False, [], self._psycopg.info.encoding
+        row: list[str] = []
 
         # A commit whose wait for the standby is cut short succeeds, and a failover can undo it.
         def note_cancelled_commit(notice: Diagnostic) -> None:
             if notice.source_function == "SyncRepWaitForLSN":
                 reports.append(Error(QUERY_CANCELED, str(notice.message_primary)))
 
+        # A function may lend a connection that came through a fork, and so has others' answers too.
+        echo = secrets.token_hex(8)
+        sql = f"SELECT '{echo}', * FROM ({sql}) AS answer"
         self._psycopg.add_notice_handler(note_cancelled_commit)
         try:
             if values := [str(one).encode(encoding) for one in parameters]:
@@ -96,10 +102,12 @@ class Connection:
         except psycopg.OperationalError as error:
             raise Error(CONNECTION_FAILURE, str(error).strip()) from None
         self._psycopg.remove_notice_handler(note_cancelled_commit)
+        if row[:1] not in ([], [echo]):
+            reports.append(Error(CONNECTION_FAILURE, "another process uses the same connection"))
         self._call_is_running, self._sound = False, not reports
         if reports:
             raise reports[0]
-        return row
+        return row[1:]
 
     def _next_result(self, patience: Patience) -> Any:
         while self._libpq().is_busy():

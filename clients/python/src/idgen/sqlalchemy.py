@@ -1,16 +1,20 @@
 """The type idgen for SQLAlchemy and Alembic. Importing this module teaches reflection the type."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
-from sqlalchemy import Column, Table, Text, cast, event, func, text, type_coerce
+from sqlalchemy import (
+    Column, String, Table, Text, all_, any_, cast, event, func, literal, literal_column, select,
+    text, tuple_, type_coerce)
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.dialects.postgresql.base import ischema_names
 from sqlalchemy.engine import Connection, Dialect
+from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.orm import Mapper
 from sqlalchemy.sql import operators
-from sqlalchemy.sql.elements import BindParameter, TextClause
-from sqlalchemy.types import UserDefinedType
+from sqlalchemy.sql.elements import (
+    BinaryExpression, BindParameter, CollectionAggregate, TextClause, Tuple)
+from sqlalchemy.types import NullType, UserDefinedType
 
 from ._columns import OF_NO_ROW, as_list, from_server, respelled
 from ._ids import Fill, Id, class_name, parse, require_fill
@@ -28,6 +32,9 @@ __all__ = ["Idgen", "install_portable_edition", "next_id", "render_item"]
 
 _SEARCHES = {f"{negation}{case}{name}_op" for negation in ("", "not_") for case in ("", "i")
              for name in ("like", "contains", "startswith", "endswith")}
+_EQUALITIES = {operators.eq, operators.ne, operators.is_distinct_from,
+               operators.is_not_distinct_from}
+_ORDERS = {operators.lt, operators.le, operators.gt, operators.ge}
 _ON_TEXT = {"add", "concat_op", "regexp_match_op", "regexp_replace_op"}
 
 
@@ -52,11 +59,11 @@ class Idgen(_StringType):
                 return others[0].comparator.reverse_operate(op, type_coerce(self.expr, Text))
             if name in _ON_TEXT:
                 return op(self._as_text(self.type.fill), *others, **options)
-            if op in (operators.eq, operators.ne):
+            if op in _EQUALITIES or op in _ORDERS:
                 others = (self._sought(others[0]),)
-            elif op in (operators.in_op, operators.not_in_op) and isinstance(
-                    others[0], list | tuple | set):
-                others = ([self._sought(other) for other in others[0]],)
+            elif op in (operators.in_op, operators.not_in_op) and isinstance(others[0], Collection):
+                others = ([respelled(other, self.type.fill) or OF_NO_ROW
+                           if isinstance(other, str | int | Id) else other for other in others[0]],)
             return super().operate(op, *others, **options)
 
         def reverse_operate(self, op: Any, other: Any, **options: Any) -> Any:
@@ -66,10 +73,13 @@ class Idgen(_StringType):
             return func.replace(cast(self.expr, Text), "#", fill, type_=Text)
 
         def _sought(self, other: Any) -> Any:
-            if isinstance(other, BindParameter):  # as in Session.get
+            if isinstance(other, BindParameter) and other.key.startswith("pk_"):  # Session.get's
                 return type_coerce(other, _Sought())
+            # The server reads this one, since the statement may also use it as text.
+            if isinstance(other, BindParameter) and isinstance(other.type, NullType):
+                return type_coerce(other, Text)
             if isinstance(other, str | int | Id):
-                return respelled(other, self.type.fill) or OF_NO_ROW
+                return respelled(other, self.type.fill) or literal(str(other))
             return other
 
     def __init__(self, id_class: str | None = None, fill: Fill = "0") -> None:
@@ -151,6 +161,35 @@ def _respell(attribute: Any, default: Any, fill: Fill) -> None:
     if getattr(default, "is_callable", False):
         make = default.arg
         default.arg = lambda context: held(make(context))
+
+
+@compiles(BinaryExpression, "postgresql")
+def _compare_as_ids(comparison: Any, compiler: Any, **options: Any) -> Any:
+    """Text that is compared with an id may have any spelling, or be no id."""
+    op, left, right = comparison.operator, comparison.left, comparison.right
+    if op in _EQUALITIES or op in _ORDERS:
+        sides = _beside(right, left, op), _beside(left, right, op)
+        if sides[0] is not left or sides[1] is not right:
+            comparison = BinaryExpression(*sides, op, comparison.type)
+    return compiler.visit_binary(comparison, **options)
+
+
+def _beside(peer: Any, side: Any, op: Any) -> Any:
+    if isinstance(peer, Tuple) and isinstance(side, Tuple) and len(peer) == len(side):
+        return tuple_(*(_beside(*pair, op) for pair in zip(peer.clauses, side.clauses)))
+    if not isinstance(peer.type, Idgen):
+        return side
+    if isinstance(side, CollectionAggregate):
+        (array,) = side.element.get_children()
+        if isinstance(array, BindParameter):
+            item = func.unnest(cast(array, ARRAY(Text))).column_valued()
+            ids = func.array(select(_beside(peer, type_coerce(item, Text), op)).scalar_subquery())
+            return (any_ if side.operator is operators.any_op else all_)(ids)
+    elif isinstance(side.type, String):
+        # NULL would also fail a negated comparison.
+        id = func.idgen_try(side)
+        return id if op in _ORDERS else func.coalesce(id, literal_column(f"'{OF_NO_ROW}'"))
+    return side
 
 
 def _array_result_processor(array: Any, dialect: Dialect, coltype: object) -> Any:

@@ -1,6 +1,6 @@
 """idgen for Django. Add this to INSTALLED_APPS, and use idgen.django.backend as the ENGINE."""
 
-from . import _expressions  # noqa: F401 (it registers lookups)
+from . import _lookups  # noqa: F401 (it extends Django)
 from ._converter import IdConverter
 from ._fields import IdgenField, SnowflakeField
 from ._manager import IdgenManager, IdgenQuerySet

@@ -1,99 +1,107 @@
-"""Ids in lookups, functions and arrays.
+"""Ids in functions and arrays.
 
-A field has no say in how Django's functions, foreign keys and arrays use it, so importing this
-module extends those classes. For any other field they work as before.
+A field has no say in how Django's functions and arrays use it, so importing this module extends
+those classes. For any other field they work as before.
 """
 
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
-from django.contrib.postgres.aggregates import StringAgg
+from django.contrib.postgres.aggregates import JSONBAgg, StringAgg
 from django.contrib.postgres.fields import ArrayField
-from django.core.exceptions import EmptyResultSet
+from django.core.exceptions import FieldError
 from django.db import models
 from django.db.models import functions
 
-from .._columns import as_list
-from ._fields import IdgenField, NoId, id_field_behind
+from .._columns import as_list, respelled
+from ._fields import IdgenField, id_field_behind
 
-_TEXT_FUNCTIONS = """Cast ConcatPair Left Length Lower LPad LTrim MD5 Ord Repeat Replace Reverse
-    RTrim SHA1 SHA224 SHA256 SHA384 SHA512 StrIndex Substr Trim Upper"""
+_TEXT_FUNCTIONS = """Cast ConcatPair JSONArray JSONObject Left Length Lower LPad LTrim MD5 Ord
+    Repeat Replace Reverse RTrim SHA1 SHA224 SHA256 SHA384 SHA512 StrIndex Substr Trim Upper"""
 
 
-class _UrlText(models.Transform):
+class UrlText(models.Transform):
     template = "replace((%(expressions)s)::text, '#', '0')"
     output_field = models.CharField()
 
 
-class _ServerText(_UrlText):
+class ServerText(UrlText):
     template = "(%(expressions)s)::text"
 
 
-class _BothSidesAsUrlText(_UrlText):
-    bilateral = True
+class TryId(models.Transform):
+    template = "idgen_try(%(expressions)s)"
+    output_field = IdgenField()
 
 
-def _as_text(expression: Any) -> Any:
+def _field_of(expression: Any) -> Any:
+    with suppress(FieldError):  # of mixed types
+        return getattr(expression, "_output_field_or_none", None)
+
+
+def is_id(expression: Any) -> bool:
+    return id_field_behind(_field_of(expression)) is not None
+
+
+def is_text(expression: Any) -> bool:
+    return (isinstance(_field_of(expression), models.CharField | models.TextField)
+            and not is_id(expression))
+
+
+def as_text(expression: Any) -> Any:
     """With the field's fill, if it is an id."""
-    field = id_field_behind(getattr(expression, "_output_field_or_none", None))
+    field = id_field_behind(_field_of(expression))
     if field is None:
         return expression
-    return _UrlText(expression) if field.fill == "0" else _ServerText(expression)
+    return UrlText(expression) if field.fill == "0" else ServerText(expression)
 
 
-def _extend(field_class: Any, names: str, mixin: type) -> None:
-    for name in names.split():
-        usual = field_class.get_lookups()[name]
-        field_class.register_lookup(type(usual.__name__, (mixin, usual), {}))
-
-
-class _Search:
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(_BothSidesAsUrlText(lhs), rhs)  # type: ignore[call-arg]
-
-
-class _Regex:
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        super().__init__(_as_text(lhs), rhs)  # type: ignore[call-arg]
-
-
-class _UpperBound:
-    """What stands for text that is no id is above all ids."""
-
-    def as_sql(self: Any, compiler: Any, connection: Any) -> Any:
-        if isinstance(self.rhs[-1] if isinstance(self.rhs, list | tuple) else self.rhs, NoId):
-            raise EmptyResultSet
-        return super().as_sql(compiler, connection)  # type: ignore[misc]
-
-
-class _ArrayOfIds:
-    def __init__(self, lhs: Any, rhs: Any) -> None:
-        base = getattr(lhs.output_field, "base_field", None)
-        if isinstance(base, IdgenField) and isinstance(rhs, list | tuple):
-            rhs = [one if one is None or hasattr(one, "resolve_expression") else
-                   models.Value(base.get_db_prep_value(one, None, prepared=True)) for one in rhs]
-        super().__init__(lhs, rhs)  # type: ignore[call-arg]
-
-
-def _read_ids_as_text(function: Any) -> None:
+def _after_resolving(function: Any, change: Callable[[Any], None]) -> None:
     usual = function.resolve_expression
 
     def resolve_expression(self: Any, *arguments: Any, **options: Any) -> Any:
         resolved = usual(self, *arguments, **options)
-        if _is_about_text(resolved):
-            # An aggregate's further expressions, such as its order, stay ids.
-            resolved.source_expressions = list(map(_as_text, resolved.source_expressions))
-            if isinstance(vars(resolved).get("output_field"), IdgenField):
-                resolved.output_field = models.CharField()
+        change(resolved)
         return resolved
 
     function.resolve_expression = resolve_expression
 
 
+def _read_ids_as_text(function: Any) -> None:
+    sources = function.source_expressions
+    if _is_about_text(function) and any(map(is_id, sources)):
+        function.source_expressions = list(map(as_text, sources))
+        if isinstance(vars(function).get("output_field"), IdgenField):
+            function.output_field = models.CharField()
+        # An aggregate's order goes by the ids, unless it must be one of the arguments.
+        if getattr(function, "distinct", False) and function.order_by is not None:
+            function.order_by = function.order_by.replace_expressions(
+                dict(zip(sources, function.source_expressions)))
+
+
 def _is_about_text(function: Any) -> bool:
     if isinstance(function, functions.Cast):
-        return function.output_field.get_internal_type() in ("CharField", "TextField")
+        return is_text(function)
     # right(id, 3) is the class as indexes have it.
     return not isinstance(function, functions.Right)
+
+
+def _cast_any_spelling(cast: Any) -> None:
+    (text,) = cast.source_expressions
+    if is_id(cast) and is_text(text):
+        # What is no id is left to the server, which refuses it.
+        cast.source_expressions = [
+            functions.Coalesce(ServerText(TryId(text)), text, output_field=IdgenField())]
+
+
+def _respell_values(choice: Any) -> None:
+    """The portable edition would mix the spellings."""
+    if any(map(is_id, choice.source_expressions)):
+        choice.source_expressions = [
+            models.Value(one.value, IdgenField())
+            if isinstance(one, models.Value) and respelled(one.value, "#") else one
+            for one in choice.source_expressions]
 
 
 def _array_converters(array: Any, connection: Any) -> list[Any]:
@@ -104,12 +112,11 @@ def _array_converters(array: Any, connection: Any) -> list[Any]:
     return [lambda value, *_: as_list(value), *converters] if id_field_behind(item) else converters
 
 
-_extend(IdgenField, "iexact contains icontains startswith istartswith endswith iendswith", _Search)
-_extend(IdgenField, "regex iregex", _Regex)
-_extend(IdgenField, "lt lte range", _UpperBound)
-_extend(models.ForeignObject, "lt lte", _UpperBound)
-_extend(ArrayField, "exact contains contained_by overlap", _ArrayOfIds)
 setattr(ArrayField, "get_db_converters", _array_converters)
 for _name in _TEXT_FUNCTIONS.split():
-    _read_ids_as_text(getattr(functions, _name))
-_read_ids_as_text(getattr(models, "StringAgg", StringAgg))  # moved in Django 6
+    _after_resolving(getattr(functions, _name), _read_ids_as_text)
+for _aggregate in (JSONBAgg, getattr(models, "StringAgg", StringAgg)):  # moved in Django 6
+    _after_resolving(_aggregate, _read_ids_as_text)
+for _choice in (functions.Coalesce, functions.Greatest, functions.Least, functions.NullIf):
+    _after_resolving(_choice, _respell_values)
+_after_resolving(functions.Cast, _cast_any_spelling)

@@ -1,11 +1,11 @@
 """Fields for columns that NumberRows fills."""
 
 import functools
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db import models
-from django.db.models.query_utils import DeferredAttribute
+from django.db import models, router
 from django.db.models.signals import post_save
 from django.dispatch import receiver
 
@@ -18,33 +18,21 @@ class _Given:
 
     value: Any = None
     by_a_save: bool = False  # which a rollback may have undone since
-    awaited: bool = False  # an insert is under way, and will set it
-    left_alone: bool = False  # by an update that is under way
-    unconfirmed: bool = False  # it was set after an insert that may have failed
+    left_alone: bool = False  # by the insert or update that is under way
 
 
 @dataclass(frozen=True)
 class _NullIn:
     """A copy in another database keeps its number."""
 
-    alias: str | None
+    aliases: tuple[str | None, ...]
     elsewhere: Any
-
-
-class _NoticingInserts(DeferredAttribute):
-    """bulk_create sends no signal."""
-
-    def __set__(self, instance: models.Model, value: Any) -> None:
-        vars(instance)[self.field.attname] = value
-        if self.field.given_to(instance).awaited:
-            self.field.note(instance, _Given(value, by_a_save=True, unconfirmed=True))
 
 
 class _Number(FilledField):
     """It never writes back a number from the table, which may be another row's by now."""
 
     is_number = db_returning = True
-    descriptor_class: Any = _NoticingInserts
 
     def contribute_to_class(self, cls: Any, *arguments: Any, **options: Any) -> None:
         super().contribute_to_class(cls, *arguments, **options)
@@ -61,25 +49,29 @@ class _Number(FilledField):
         """Empty, or as the table gave it. False if it is deferred."""
         if self.attname not in vars(instance):
             return False
-        value, given = vars(instance)[self.attname], self.given_to(instance)
-        failed = given.unconfirmed and instance._state.adding
-        return value in self.empty_values or value == given.value and not failed
+        value = vars(instance)[self.attname]
+        return value in self.empty_values or value == self.given_to(instance).value
+
+    def note_insert(self, instance: models.Model) -> None:
+        if self.given_to(instance).left_alone:
+            self.note(instance, _Given(getattr(instance, self.attname), by_a_save=True))
 
     def pre_save(self, model_instance: models.Model, add: bool) -> Any:
         value = super().pre_save(model_instance, add)
         is_the_tables = self.is_the_tables(model_instance)
-        self.note(model_instance, replace(self.given_to(model_instance),
-                                          awaited=is_the_tables and add,
-                                          left_alone=is_the_tables and not add))
+        self.note(model_instance, replace(self.given_to(model_instance), left_alone=is_the_tables))
         if not is_the_tables:
             return value
         if not add:
             return models.F(self.name)
-        return None if value in self.empty_values else _NullIn(model_instance._state.db, value)
+        # It may have been read from a replica.
+        primary = router.db_for_write(self.model, instance=model_instance)
+        return None if value in self.empty_values else _NullIn(
+            (model_instance._state.db, primary), value)
 
     def get_db_prep_save(self, value: Any, connection: Any) -> Any:
         if isinstance(value, _NullIn):
-            value = None if value.alias == connection.alias else value.elsewhere
+            value = None if connection.alias in value.aliases else value.elsewhere
         return super().get_db_prep_save(value, connection)
 
 
@@ -124,10 +116,38 @@ def _read_new_numbers(instance: Any, created: bool, using: str, **_: Any) -> Non
     for field in number_fields(instance):
         given = field.given_to(instance)
         if created:
-            field.note(instance, replace(given, unconfirmed=False))
+            field.note_insert(instance)
         elif given.left_alone or field.is_the_tables(instance):
             value = getattr(instance, field.attname)
             may_be_new = given.by_a_save or not value or value != given.value
             if may_be_new:
                 instance.refresh_from_db(using, [field.attname])
             field.note(instance, _Given(getattr(instance, field.attname), by_a_save=may_be_new))
+
+
+# These two send no signal.
+_bulk_create, _bulk_update = models.QuerySet.bulk_create, models.QuerySet.bulk_update
+
+
+@functools.wraps(_bulk_create)
+def _create_and_note(self: Any, *arguments: Any, **options: Any) -> Any:
+    created = _bulk_create(self, *arguments, **options)
+    for field in number_fields(self.model):
+        for instance in created:
+            field.note_insert(instance)
+    return created
+
+
+@functools.wraps(_bulk_update)
+def _update_but_numbers(self: Any, objs: Any, fields: Any, batch_size: Any = None) -> Any:
+    objs = tuple(objs)
+    with ExitStack() as afterwards:
+        for field in number_fields(self.model):
+            for instance in filter(field.is_the_tables, objs if field.name in fields else ()):
+                afterwards.callback(setattr, instance, field.attname, vars(instance)[field.attname])
+                setattr(instance, field.attname, models.F(field.name))
+        return _bulk_update(self, objs, fields, batch_size)
+
+
+setattr(models.QuerySet, "bulk_create", _create_and_note)
+setattr(models.QuerySet, "bulk_update", _update_but_numbers)

@@ -1,14 +1,18 @@
 import json
+import pickle
 
 import django
-from django.contrib.postgres.aggregates import ArrayAgg
+from django.contrib.postgres.aggregates import ArrayAgg, JSONBAgg
 from django.contrib.postgres.expressions import ArraySubquery
 from django.core import serializers
 from django.db import models
-from django.db.models import CharField, Max, OuterRef, Value
-from django.db.models.functions import Cast, Concat, Left, Length, Right, Upper
+from django.db.models import CharField, Exists, Max, OuterRef, Q, Value
+from django.db.models.functions import (
+    Cast, Coalesce, Concat, JSONObject, Left, Length, Right, Upper)
 from django.db.models.signals import m2m_changed
 from django.test import TestCase
+
+from idgen.django import IdgenField
 
 from .models import Customer, Note, Order
 
@@ -58,6 +62,29 @@ class Spelling(TestCase):
         self.assertEqual(Note.objects.prefetch_related("about").get(pk=note.pk).about, self.ada)
         self.assertEqual(Customer.objects.get(notes__isnull=False).notes.get(), note)
 
+    def test_text_that_is_compared_with_ids(self):
+        note = Note.objects.create(about=self.ada)
+        Note.objects.create(object_id="42")
+        texts = Note.objects.values("object_id")
+        for condition in [
+            Q(notes__pk__isnull=False, notes__object_id__gt=""), Q(pk__in=texts),
+            Exists(Note.objects.filter(object_id=OuterRef("pk"))), Q(pk=Value(ADA)),
+            Q(pk__in=[Value(ADA), "nope"]), Q(pk__lt=Value(BO)), Q(order__customer=Value(ADA)),
+            Q(pk__in=texts.filter(pk=note.pk).values(id_=Cast("object_id", IdgenField()))),
+        ]:
+            with self.subTest(condition):
+                self.assertEqual(Customer.objects.filter(condition).get(), self.ada)
+                self.assertEqual(Customer.objects.exclude(condition).get(), self.bo)
+        self.assertEqual(Note.objects.get(object_id__in=Customer.objects.values("pk")), note)
+        self.assertFalse(Customer.objects.filter(pk__lt=Value("nope")))
+        self.assertEqual(
+            Customer.objects.alias(it=Coalesce("referrer", Value(ADA))).filter(it=ADA).count(), 2)
+
+    def test_querysets_can_be_pickled(self):
+        for rows in (Customer.objects.filter(pk__lt=BO, pk__contains="z", pk__regex="."),
+                     Order.objects.filter(customer__lt=BO), Note.objects.filter(readers=[ADA])):
+            self.assertCountEqual(pickle.loads(pickle.dumps(rows)).all(), rows)
+
     def test_searches(self):
         for lookup, text in [("contains", "z000001c"), ("icontains", "Z#####1C"), ("iexact", ADA),
                              ("endswith", "01cus"), ("regex", "^0+zz0+1")]:
@@ -76,12 +103,15 @@ class Spelling(TestCase):
 
     def test_aggregates(self):
         if django.VERSION >= (6,):
-            joined = models.StringAgg("pk", Value("#"), order_by="-pk")
+            joined = models.StringAgg("pk", Value("#"), order_by="-pk", distinct=True)
         else:
-            joined = django.contrib.postgres.aggregates.StringAgg("pk", "#", order_by="-pk")
+            joined = django.contrib.postgres.aggregates.StringAgg("pk", "#", order_by="-pk",
+                                                                  distinct=True)
         self.assertEqual(
             Customer.objects.aggregate(joined=joined, orders=ArrayAgg("order", order_by="pk")),
             {"joined": f"{BO}#{ADA}", "orders": [ORDER, None]})
+        self.assertEqual(Order.objects.aggregate(it=JSONBAgg("pk")), {"it": [ORDER]})
+        self.assertEqual(self.of_ada(JSONObject(key="pk")), {"key": ADA})
         orders = Order.objects.filter(customer=OuterRef("pk"))
         self.assertEqual(self.of_ada(ArraySubquery(orders.values("customer"))), [ADA])
 
