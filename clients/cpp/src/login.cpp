@@ -89,13 +89,16 @@ Handle log_in(const std::string& conninfo, const Options& options, Patience pati
   // In a thread that can be left behind, since libpq knows nothing of the deadline.
   std::packaged_task<Handle()> task([=] { return connect(conninfo, options, seconds); });
   std::future<Handle> login = task.get_future();
-  {
+  std::thread thread = [&] {
     const SignalsBlocked blocked;
-    std::thread(std::move(task)).detach();
-  }
+    return std::thread(std::move(task));
+  }();
   while (login.wait_for(patience.next_wait()) != std::future_status::ready) {
-    if (patience.is_over()) throw timeout_error(sqlstate::kCannotConnect);
+    if (!patience.is_over()) continue;
+    thread.detach();
+    throw timeout_error(sqlstate::kCannotConnect);
   }
+  thread.join();
   return login.get();
 }
 
