@@ -15,7 +15,6 @@ from harness.pages import matches
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
-GIVE_A_CLASS = "ALTER TABLE customer ALTER id TYPE idgen('cus')"
 HERE = Path(__file__).parent
 
 
@@ -89,8 +88,6 @@ def test_drizzle_pushes_and_then_finds_no_change(drizzle, edition):
     drizzle.database.execute(for_edition(edition, SET_UP))
     assert "Changes applied" in drizzle.drizzle_kit("push")
     drizzle.check_example("drizzle")
-    if edition == "native":
-        drizzle.database.execute(GIVE_A_CLASS)
     assert "No changes detected" in drizzle.drizzle_kit("push")
 
 
@@ -150,7 +147,7 @@ def test_typeorm_migrates_finds_no_change_and_drops(typeorm, edition):
     typeorm.typeorm("migration:generate", "--outputJs", "migrations/tables")
     typeorm.typeorm("migration:run")
     if edition == "native":
-        typeorm.database.execute(GIVE_A_CLASS)
+        typeorm.database.execute("ALTER TABLE customer ALTER id TYPE idgen('cus')")
     assert "Your schema is up to date" in typeorm.typeorm("schema:log")
     # It drops the tables that the migration made.
     typeorm.check_example("typeorm")

@@ -41,7 +41,7 @@ Handle connect(const std::string& conninfo, const Options& options, const std::s
   }
   // libpq never connects to port 0. It checks most options before that, and reports these later.
   bool mistaken = with(PQpingParams, conninfo, {{"port", "0"}}) == PQPING_NO_ATTEMPT;
-  for (const char* words : {"invalid port", "invalid integer", "could not match",
+  for (const char* words : {"invalid port", "invalid integer", "be an integer", "could not match",
                             "could not parse network", "is too long"}) {
     mistaken |= message.find(words) != std::string::npos;
   }

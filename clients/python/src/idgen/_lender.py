@@ -33,7 +33,8 @@ _REFUSALS = {
     "28000": 'FATAL:  role "|authentication failed for user|pg_hba.conf',
     "3D000": 'FATAL:  database ".*" does not exist',
     "42501": "FATAL:  permission denied for database",
-    INVALID_PARAMETER: r'invalid [\w" ]+ value|bad: (invalid|")|could not match|service.* found',
+    INVALID_PARAMETER: r'invalid [\w" ]+ value|bad: (invalid|")|could not match|service.* found'
+                       "|must be an integer",
 }
 
 
