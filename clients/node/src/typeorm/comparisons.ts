@@ -36,7 +36,7 @@ export function respellComparisons(dataSource: DataSource): void {
       const [lefts, rights] = [left.match(TERMS) ?? [], right.match(TERMS) ?? []];
       if (![...lefts, ...rights].some(isId)) return whole;
       const isSearch = /LIKE$/i.test(operator) && isId(left);
-      const isAssignment = /^(?:UPDATE|INSERT)(?![^]*\bWHERE\b)/.test(sql.slice(0, Number(at)));
+      const isAssignment = /^(?:UPDATE|INSERT)(?![^]*?\bWHERE\b)/.test(sql.slice(0, Number(at)));
       const forServer = (id: string) => {
         if (isSearch) return id.replaceAll('#', '0');
         const inPlace = /^(?:[<>]=?|BETWEEN)$/i.test(operator) ? null : OF_NO_ROW;
