@@ -92,6 +92,10 @@ with Session(engine) as session:
         Part.id.is_distinct_from(text), Part.id.in_({text: 1}.keys()), Part.id == sa.any_([text]),
         sa.tuple_(sa.literal("a"), Part.id) > sa.tuple_("a", text),
         sa.or_(Part.id == sought, sa.literal("42") == sought)]))
+    try:
+        Part.id.in_(first)
+    except sa.exc.ArgumentError:
+        print("no list")
 
     session.add(tag := Tag(printed=ada.id, parts=[printed, None]))
     session.commit()
@@ -119,7 +123,7 @@ def test_autogenerate_reflect_and_use(python, driver, make_database, edition, tm
     assert printed.replace("id_class=", "").splitlines() == [
         "changes False", f"Idgen() {key}",
         "000001000000cus ['1p', 'zp']", "part.id = '#####1#####0cus'", "None 0 2 2 1 0 1",
-        "1 1 1 1 1 1 1 1 1 0 2 0 0 2 0 0 0 2",
+        "1 1 1 1 1 1 1 1 1 0 2 0 0 2 0 0 0 2", "no list",
         "True 000009000000tag #####1#####0cus ['000001000000cus', None]",
         "['000009000000tag'] <000009000000tag>", "22P02"]
     with pytest.raises(IntegrityError):

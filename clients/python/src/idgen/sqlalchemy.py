@@ -38,6 +38,10 @@ _ORDERS = {operators.lt, operators.le, operators.gt, operators.ge}
 _ON_TEXT = {"add", "concat_op", "regexp_match_op", "regexp_replace_op"}
 
 
+def _is_list(operand: object) -> bool:
+    return isinstance(operand, Collection) and not isinstance(operand, str | bytes)
+
+
 class Idgen(_StringType):
     """`idgen` or, given a class, `idgen('cls')`, which admits no other.
 
@@ -61,7 +65,7 @@ class Idgen(_StringType):
                 return op(self._as_text(self.type.fill), *others, **options)
             if op in _EQUALITIES or op in _ORDERS:
                 others = (self._sought(others[0]),)
-            elif op in (operators.in_op, operators.not_in_op) and isinstance(others[0], Collection):
+            elif op in (operators.in_op, operators.not_in_op) and _is_list(others[0]):
                 others = ([respelled(other, self.type.fill) or OF_NO_ROW
                            if isinstance(other, str | int | Id) else other for other in others[0]],)
             return super().operate(op, *others, **options)
