@@ -12,8 +12,6 @@ inline constexpr std::string_view kSequenceExhausted = "2200H";
 inline constexpr std::string_view kInvalidParameter = "22023";
 inline constexpr std::string_view kInvalidText = "22P02";
 inline constexpr std::string_view kInvalidPassword = "28P01";
-inline constexpr std::string_view kUndefinedObject = "42704";
-inline constexpr std::string_view kAmbiguousFunction = "42725";
 inline constexpr std::string_view kQueryCanceled = "57014";
 inline constexpr std::string_view kInternalError = "XX000";
 

@@ -2,9 +2,9 @@ import { type SQL, sql } from 'drizzle-orm';
 import { customType } from 'drizzle-orm/pg-core';
 
 import { type ColumnOptions, fromServer, nextIdCall, respelled } from './columns.js';
-import { checkFill } from './id.js';
+import { checkFill, type Fill } from './id.js';
 
-const columnWith = (fill: '#' | '0') => customType<{ data: string; driverData: unknown }>({
+const columnWith = (fill: Fill) => customType<{ data: string; driverData: unknown }>({
   dataType: () => 'idgen',
   fromDriver: (text) => fromServer(text as string, fill) as string,
   toDriver(this: { notNull?: boolean } | undefined, text) {

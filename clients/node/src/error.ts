@@ -10,8 +10,6 @@ export const SqlState = {
   activeTransaction: '25001',
   notAuthorized: '28000',
   datatypeMismatch: '42804',
-  undefinedObject: '42704',
-  ambiguousFunction: '42725',
   insufficientResources: '53000',
   wrongState: '55000',
   queryCanceled: '57014',
