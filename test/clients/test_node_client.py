@@ -1,7 +1,6 @@
 """The Node client: its own tests, its tarball, and faults that need a cluster."""
 
 import json
-import re
 import subprocess
 
 import pytest
@@ -9,7 +8,7 @@ import pytest
 from harness import wait_until
 from harness.client_databases import add_templates, for_edition
 from harness.node_project import (EXAMPLE_TABLES, EXAMPLES, PACKAGE, SET_UP, compile_files,
-                                  examples, run)
+                                  examples, run, run_tests)
 from harness.pages import matches
 from harness.process import as_server
 
@@ -22,9 +21,7 @@ CLIENT_BACKENDS = "SELECT FROM pg_stat_activity WHERE application_name = 'idgen_
 
 @pytest.mark.parametrize("file", sorted(PACKAGE.glob("test/*.test.js")), ids=lambda file: file.name)
 def test_node_tests(file, make_cluster):
-    printed = run(PACKAGE, "node", "--test-reporter=tap", file,
-                  environment=add_templates(make_cluster()).client_environment())
-    assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
+    run_tests(PACKAGE, file, add_templates(make_cluster()).client_environment())
 
 
 INSERT_AN_ID = """

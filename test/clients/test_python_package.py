@@ -73,7 +73,8 @@ def test_it_installs_whole_makes_ids_and_moves(source_of, repository, database, 
     assert (site / "idgen/portable.sql").read_text() == portable_sql()
     module, id = run(sys.executable, "-c", DRAW).split()
     assert module == str(site / "idgen/__init__.py")
-    assert database.value("SELECT %s::idgen::text", (id,)) == id
+    id_type = {"native": "idgen('cls')", "portable": "idgen"}[edition]
+    assert database.value(f"SELECT %s::{id_type}::text", (id,)) == id
     if edition == "portable":
         return  # there is no other edition to move to
 

@@ -102,9 +102,11 @@ import sqlalchemy as sa
 engine = sa.create_engine("postgresql+psycopg://", pool_size=2, max_overflow=0)
 with engine.connect() as db, idgen.HighLowAllocator(engine.raw_connection) as ids:
     db.execute(sa.text("SELECT 1"))
+    own = db.connection.dbapi_connection
     print(ids.next("cls"), sessions(), engine.pool.checkedout())
-print(sessions())
-""") == "#####1#####0cls leased 1 parked".split()
+print(sessions(), engine.pool.checkedout(), "open" * any(
+    record.dbapi_connection not in (None, own) for record in engine.pool._pool.queue))
+""") == "#####1#####0cls leased 1 parked 0".split()
 
 
 @pytest.mark.parametrize("run", ["newest"], indirect=True)

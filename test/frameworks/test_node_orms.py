@@ -1,7 +1,6 @@
 """The Drizzle and TypeORM recipes of docs/node.md, through each tool's own commands."""
 
 import json
-import re
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,11 +9,13 @@ import pytest
 
 from harness import Database
 from harness.client_databases import for_edition
-from harness.node_project import EXAMPLES, SET_UP, compile_files, examples, link_packages, run
+from harness.node_project import (
+    EXAMPLES, SET_UP, compile_files, examples, link_packages, run, run_tests)
 from harness.pages import matches
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
+GIVE_A_CLASS = "ALTER TABLE customer ALTER id TYPE idgen('cus')"
 HERE = Path(__file__).parent
 
 
@@ -35,13 +36,17 @@ class Project:
     def check_own_tests(self, file):
         self.database.install_idgen()
         shutil.copy(HERE / file, self.folder)
-        printed = self.node("--test-reporter=tap", file)
-        assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
+        run_tests(self.folder, file, self.database.cluster.client_environment(self.database.name))
 
     def edit(self, file, old, new):
         code = (self.folder / file).read_text()
         assert old in code
         (self.folder / file).write_text(code.replace(old, new))
+
+    @property
+    def is_drizzle_0(self):
+        package = json.loads((self.folder / "node_modules/drizzle-orm/package.json").read_text())
+        return package["version"].startswith("0.")
 
     def drizzle_kit(self, *arguments, **settings):
         if settings:
@@ -75,7 +80,8 @@ def compiled_drizzle(request, tmp_path_factory):
     # Drizzle's types for import and for require do not mix.
     as_modules = {name.replace(".ts", ".mts"): code.replace("schema.js", "schema.mjs")
                   for name, code in files.items()}
-    compile_files(folder, files | as_modules)
+    # From 1.0 on it has only modules, which node16 does not let a program require.
+    compile_files(folder, files | as_modules, "node16" if request.param == "0.45" else "nodenext")
     return folder
 
 
@@ -88,6 +94,8 @@ def test_drizzle_pushes_and_then_finds_no_change(drizzle, edition):
     drizzle.database.execute(for_edition(edition, SET_UP))
     assert "Changes applied" in drizzle.drizzle_kit("push")
     drizzle.check_example("drizzle")
+    if edition == "native" and drizzle.is_drizzle_0:
+        drizzle.database.execute(GIVE_A_CLASS)
     assert "No changes detected" in drizzle.drizzle_kit("push")
 
 
@@ -117,7 +125,8 @@ def test_drizzle_migrates_an_empty_database_and_converts_a_column(drizzle, editi
     generate("tables")
     drizzle.edit("schema.ts", "friend: text()", "friend: idgen()")
     convert = generate("convert")
-    convert.write_text(convert.read_text().replace('"undefined"."idgen"', "idgen"))
+    if drizzle.is_drizzle_0:
+        drizzle.edit(convert, '"undefined"."idgen"', "idgen")
     drizzle.drizzle_kit("migrate")
     drizzle.check_example("drizzle")
     assert drizzle.database.value("SELECT pg_typeof(friend)::text FROM customer") == "idgen"
@@ -147,7 +156,7 @@ def test_typeorm_migrates_finds_no_change_and_drops(typeorm, edition):
     typeorm.typeorm("migration:generate", "--outputJs", "migrations/tables")
     typeorm.typeorm("migration:run")
     if edition == "native":
-        typeorm.database.execute("ALTER TABLE customer ALTER id TYPE idgen('cus')")
+        typeorm.database.execute(GIVE_A_CLASS)
     assert "Your schema is up to date" in typeorm.typeorm("schema:log")
     # It drops the tables that the migration made.
     typeorm.check_example("typeorm")

@@ -41,7 +41,7 @@ def test_it_migrates_finds_no_drift_and_goes_on_after_a_reset(make_cluster, edit
 
     (tmp_path / "tsconfig.json").write_text('{"compilerOptions": {"module": "nodenext"}}')
     prisma("generate")
-    compile_files(tmp_path, {"main.mts": program.code})
+    compile_files(tmp_path, {"main.mts": program.code}, "nodenext")
     printed = node("main.mjs")
     assert matches(program.shown, printed), printed
 

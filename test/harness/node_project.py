@@ -24,6 +24,11 @@ def run(folder: Path, *command: str | Path, environment: Mapping[str, str] | Non
     return re.sub(r"\x1b\[[\d;?]*[A-Za-z]", "", result.stdout)
 
 
+def run_tests(folder: Path, file: str | Path, environment: Mapping[str, str]) -> None:
+    printed = run(folder, "node", "--test-reporter=tap", file, environment=environment)
+    assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
+
+
 def link_packages(folder: Path, locked: Mapping[str, str], *others: str) -> None:
     """Gives the project pg-idgen, locked packages under the names that are the keys, and others."""
     modules = folder / "node_modules"
@@ -40,12 +45,12 @@ def link_packages(folder: Path, locked: Mapping[str, str], *others: str) -> None
             (modules / name).symlink_to(installed / name)
 
 
-def compile_files(folder: Path, files: Mapping[str, str]) -> None:
+def compile_files(folder: Path, files: Mapping[str, str], module: str = "node16") -> None:
     """Writes the TypeScript files, checks their types, and puts the JavaScript beside them."""
     for name, code in files.items():
         (folder / name).write_text(code)
     (folder / "tsconfig.json").write_text(json.dumps({"files": list(files), "compilerOptions": {
-        "strict": True, "target": "es2022", "lib": ["es2022"], "module": "nodenext",
+        "strict": True, "target": "es2022", "lib": ["es2022"], "module": module,
         "types": ["node"], "skipLibCheck": True, "experimentalDecorators": True,
         "esModuleInterop": True}}))
     run(folder, "node", PACKAGE / "node_modules/typescript/bin/tsc")
