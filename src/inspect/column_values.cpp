@@ -68,7 +68,7 @@ std::optional<Id> id_in(const IdColumn& column, Datum value) {
 // Going on to the next entry is cheaper than a seek.
 template <class Number, class MakeDatum>
 Wanted wanted_after(Number seen, std::optional<Number> highest, const MakeDatum& to_datum) {
-  if (!highest) return {Wanted::kNone};
+  if (!highest) return {Wanted::kNoneLower};
   return *highest + 1 == seen ? Wanted{} : Wanted{Wanted::kUpTo, to_datum(*highest)};
 }
 

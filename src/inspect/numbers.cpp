@@ -92,7 +92,7 @@ void warn_if_nothing_matches(const NumberSource& source) {
     const std::string_view text = text_in(source.column, value, buffer);
     has_values |= !text.empty();
     matches = matches || read_exactly(format, source.column, text, context);
-    return {matches ? Wanted::kNone : Wanted::kAll};
+    return {matches ? Wanted::kNothing : Wanted::kAll};
   });
   if (matches || !has_values) return;
   ereport(

@@ -65,6 +65,24 @@ def test_goes_on_after_the_import(connection, edition, column, imported, followi
 
 
 @pytest.mark.both_editions
+@pytest.mark.parametrize("type, wrapped", [
+    ("text", "{}"), ("text", "idgen_mask_code({}, 'k')"), ("bigint", "idgen_mask_bigint({}, 'k')"),
+    ("char(15)", "{}"), ("text", "idgen_url({})"), ("text", "idgen_mask({}, 'k')")],
+    ids=["counter", "code", "masked number", "id", "url", "masked id"])
+def test_a_scan_finds_the_highest_wherever_it_lies(connection, type, wrapped):
+    is_id = type == "char(15)" or wrapped.startswith(("idgen_url(", "idgen_mask("))
+    drawn = "idgen_next('a')" if is_id else "idgen_incr('s')"
+    made = "idgen_make(n, 0, 'a')" if is_id else "n"
+    connection.execute(f"""
+        SELECT idgen_create_key('k'); CREATE SEQUENCE s;
+        CREATE TABLE t (id {type} PRIMARY KEY DEFAULT {wrapped.format(drawn)});
+        INSERT INTO t SELECT {wrapped.format(made)} FROM unnest(ARRAY[70, 90, 80]) n""")
+    connection.execute(CATCH_UP)
+    assert connection.value(DRAW + "::text") == connection.value(
+        f"SELECT {wrapped.format(made)}::text FROM (SELECT 91) next (n)")
+
+
+@pytest.mark.both_editions
 @pytest.mark.parametrize("layout, node_one", [("twitter", 1 << 12), ("sonyflake", 1)])
 def test_snowflakes_pass_only_this_nodes_ids(connection, layout, node_one):
     connection.execute(f"""SELECT idgen_set_node(1);

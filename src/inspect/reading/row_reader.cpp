@@ -61,7 +61,7 @@ void read_rows(Relation table, Relation through, const Key& key,
         return {};
       }
       needs_query = has_policies;
-      if (has_policies) return {Wanted::kNone};
+      if (has_policies) return {Wanted::kNothing};
       visit_with([&](int, const char* name) {
         return column_in(table, row, get_attnum(RelationGetRelid(table), name));
       });

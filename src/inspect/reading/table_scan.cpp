@@ -82,7 +82,7 @@ void TableScan::read_all(TupleTableSlot* row, RowVisitor visit) const {
   TableScanDesc scan = begin_table_scan(table_, GetActiveSnapshot());
   while (table_scan_getnextslot(scan, ForwardScanDirection, row)) {
     CHECK_FOR_INTERRUPTS();
-    if (visit(row).which == Wanted::kNone && !range_) break;
+    if (visit(row).which == Wanted::kNothing) break;
   }
   table_endscan(scan);
 }
@@ -107,7 +107,7 @@ void TableScan::read_index(Relation index, TupleTableSlot* row, RowVisitor visit
   while (index_getnext_slot(scan, down, row)) {
     CHECK_FOR_INTERRUPTS();
     const Wanted wanted = visit(row);
-    if (wanted.which == Wanted::kNone) break;
+    if (wanted.which == Wanted::kNothing || wanted.which == Wanted::kNoneLower) break;
     if (wanted.which == Wanted::kUpTo) {
       seek(datumCopy(wanted.highest, get_typbyval(range_->type), get_typlen(range_->type)));
     }

@@ -13,16 +13,18 @@ extern "C" {
 
 namespace idgen {
 
-// Values outside it need not be read. Its type is the column's, or bigint for any integer.
+// Values outside it need not be read. Its type is the column's, but bigint for any integer and
+// text for varchar.
 struct Range {
   Oid type;
   Datum lowest;
   std::optional<Datum> highest;
 };
 
-// What a visitor still wants of the values below the one that it saw. It may get more.
+// What a visitor still wants after the value that it saw. It may get more. Only an index can leave
+// out lower values, since a table has higher ones yet to come.
 struct Wanted {
-  enum Which : std::uint8_t { kAll, kNone, kUpTo } which = kAll;
+  enum Which : std::uint8_t { kAll, kNothing, kNoneLower, kUpTo } which = kAll;
   Datum highest = 0;
 };
 
