@@ -24,6 +24,7 @@ SELECT outcomes($$
   idgen_create_key('another')
   idgen_drop_key('read_only')
   idgen_uuid4() <> idgen_uuid7()
+  length(idgen_typeid() || idgen_ulid() || idgen_nanoid())
   idgen_unmask_bigint(idgen_mask_bigint(42, 'read_only'), 'read_only')
 $$);
 ROLLBACK;
@@ -35,5 +36,5 @@ SELECT provolatile, proparallel, string_agg(DISTINCT proname::text, ' ' ORDER BY
 FROM pg_proc
 WHERE proname ~ ('^idgen_(next|suffix|make|session|counter|class.*|node|url|is_valid|lease|release|'
                  'advance|incr|segment|serial(_set)?|gapless(_set|_drop)?|snowflake.*|uuid[47].*|'
-                 '(un)?mask.*)$')
+                 '(un)?mask.*|.*(typeid|ulid).*|nanoid|rows_after)$')
 GROUP BY 1, 2 ORDER BY 1, 2;

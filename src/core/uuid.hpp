@@ -28,6 +28,9 @@ struct Uuid {
   constexpr Uuid with_version(std::uint64_t version) const {
     return {(high & ~0xf000ULL) | version << 12, (low & ~0ULL >> 2) | 1ULL << 63};
   }
+  constexpr bool has_version(std::uint64_t version) const { return with_version(version) == *this; }
+
+  friend constexpr bool operator==(const Uuid&, const Uuid&) = default;
 };
 
 constexpr std::uint64_t uuid7_tick(std::int64_t unix_seconds, std::int64_t nanoseconds) {
@@ -42,8 +45,7 @@ constexpr Uuid make_uuid7(std::uint64_t tick, std::uint64_t random) {
 }
 
 constexpr std::optional<std::int64_t> uuid7_unix_ms(Uuid id) {
-  const Uuid proper = id.with_version(7);
-  if (proper.high != id.high || proper.low != id.low) return std::nullopt;
+  if (!id.has_version(7)) return std::nullopt;
   return static_cast<std::int64_t>(id.high >> kUuid7FractionBits);
 }
 

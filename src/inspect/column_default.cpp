@@ -28,7 +28,9 @@ bool collect_calls(Node* node, void* context) {
   if (node == nullptr) return false;
   Walk& walk = *static_cast<Walk*>(context);
   const OwnCall call(node, walk.schema);
-  walk.found.draws_uuid |= call.is("idgen_uuid4") || call.is("idgen_uuid7");
+  for (const char* name :
+       {"idgen_uuid4", "idgen_uuid7", "idgen_typeid", "idgen_ulid", "idgen_nanoid"})
+    walk.found.draws_stateless |= call.is(name);
   walk.found.masks_id |= call.is("idgen_mask");
   if (const GeneratorKind* kind = kind_of(call)) {
     walk.found.draws_stored_state = true;
@@ -64,13 +66,14 @@ ColumnDefault analyse_default(Node* expression, Oid extension_schema) {
 
   OwnCall call(without_casts(expression), extension_schema);
   const std::optional<Mask> mask = mask_in(call);
-  if (mask || call.is("idgen_url"))
-    call = OwnCall(without_casts(call.argument(0)), extension_schema);
+  const bool is_url = call.is("idgen_url");
+  if (mask || is_url) call = OwnCall(without_casts(call.argument(0)), extension_schema);
   const GeneratorKind* kind = kind_of(call);
   found.is_plain = kind != nullptr && kind->identify(call) &&
                    (!mask || mask->values == kind->values) &&
                    (kind->values != Values::kFormatted || found.calls.begin()->format != nullptr);
   if (found.is_plain) found.mask = mask;
+  found.is_url = found.is_plain && is_url && kind->values == Values::kIds;
   return found;
 }
 

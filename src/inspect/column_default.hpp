@@ -30,12 +30,13 @@ struct ColumnDefault {
   // Those whose generator is named by a constant.
   PallocVector<GeneratorCall> calls;
   bool draws_stored_state = false;
-  bool draws_uuid = false;
+  bool draws_stateless = false;
   bool masks_id = false;
 
   // The column holds what the only call returns, perhaps cast or under `mask`.
   bool is_plain = false;
   std::optional<Mask> mask;
+  bool is_url = false;  // it is idgen_url(idgen_next(...))
 
   // No default calls idgen, but the column owns a sequence.
   bool is_owned = false;

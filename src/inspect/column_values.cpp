@@ -72,6 +72,22 @@ Wanted wanted_after(Number seen, std::optional<Number> highest, const MakeDatum&
   return *highest + 1 == seen ? Wanted{} : Wanted{Wanted::kUpTo, to_datum(*highest)};
 }
 
+// An index has the spelling for a URL in the order of the ids. Other text says nothing of its
+// neighbours, and all that begins with "#" comes below "0".
+void search_text_key(const IdColumn& column, std::uint64_t lowest, std::uint64_t highest,
+                     IdSearch see) {
+  const auto last_id = [](std::uint64_t ordinal) {
+    return id_text_datum({ordinal, kClassCount - 1}, Fill::kZero);
+  };
+  read_column(column, Range{TEXTOID, text_datum(""), last_id(highest)}, [&](Datum value) -> Wanted {
+    const std::optional<Id> id = id_in(column, value);
+    if (!id || id->ordinal > highest) return {};
+    const std::optional<std::uint64_t> next = id->ordinal < lowest ? std::nullopt : see(*id);
+    if (!std::ranges::equal(view_of(value), print_id(*id, Fill::kZero))) return {};
+    return next ? wanted_after(id->ordinal, next, last_id) : Wanted{Wanted::kUpTo, text_datum("0")};
+  });
+}
+
 }  // namespace
 
 void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t highest,
@@ -100,6 +116,10 @@ void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t hi
 }
 
 void search_ids(const IdColumn& column, std::uint64_t lowest, std::uint64_t highest, IdSearch see) {
+  if (column.source.is_url && column.sorts_by_bytes) {
+    search_text_key(column, lowest, highest, see);
+    return;
+  }
   const std::optional<Mask>& mask = column.source.mask;
   const bool is_masked = mask && mask->values == Values::kIds;
   if (is_masked) require_unmasking(column, "idgen_unmask", std::array<Oid, 2>{TEXTOID, TEXTOID});

@@ -4,13 +4,13 @@
 #include "inspect/reading/read_or_catch.hpp"
 #include "inspect/reading/row_reader.hpp"
 #include "inspect/reading/table_scan.hpp"
-#include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
 #include "store/catalog/catalog_version.hpp"
 
 extern "C" {
 #include "access/relation.h"
 #include "catalog/namespace.h"
+#include "catalog/pg_type.h"
 #include "partitioning/partbounds.h"
 #include "partitioning/partdesc.h"
 #include "utils/acl.h"
@@ -35,8 +35,7 @@ std::span<const KeyedTable> top_tables() {
     const PallocVector<KeyedTable> all = list_keyed_tables();
     MemoryContext caller = MemoryContextSwitchTo(CacheMemoryContext);
     for (const KeyedTable& table : all) {
-      if (!std::ranges::binary_search(all, table.parent, {}, &KeyedTable::oid))
-        tops.push_back(table);
+      if (table.is_top) tops.push_back(table);
     }
     MemoryContextSwitchTo(caller);
     listed_at = version;
@@ -49,7 +48,7 @@ Oid partition_for(Relation table, const Key& id) {
   PartitionKey key = RelationGetPartitionKey(table);
   const AttrNumber column = get_attnum(RelationGetRelid(table), id.column);
   for (int i = 0; i < key->partnatts; ++i) {
-    if (column <= 0 || key->partattrs[i] != column || key->partopcintype[i] != id.type)
+    if (column <= 0 || key->partattrs[i] != column || key->partopcintype[i] != id.value_type)
       return InvalidOid;
   }
   PartitionDesc partitions = RelationGetPartitionDesc(table, true);
@@ -92,24 +91,36 @@ bool may_select(Oid table, const char* column) {
 
 class Search {
  public:
-  explicit Search(Id id) : id_(id_datum(id)) {}
+  explicit Search(Id id) : id_(id) {}
 
   const PallocVector<FoundRow>& found() const { return found_; }
 
+  // A text key may have been given either spelling.
+  void ask(const KeyedTable& table) {
+    const char* column = NameStr(table.column);
+    if (table.type != TEXTOID && table.type != VARCHAROID) {
+      ask(table.oid, {column, table.type, table.type, id_datum(id_)});
+      return;
+    }
+    ask(table.oid, {column, table.type, TEXTOID, id_text_datum(id_, Fill::kZero)});
+    if (print_id(id_) != print_id(id_, Fill::kZero))
+      ask(table.oid, {column, table.type, TEXTOID, id_text_datum(id_, Fill::kHash)});
+  }
+
+ private:
   // A partition's rows are read with the rights of `through`: the first table on the way down to it
   // that the caller may read, as a SELECT from that one would.
-  void ask(Oid oid, const char* column, Relation through = nullptr) {
+  void ask(Oid oid, const Key& key, Relation through = nullptr) {
     CHECK_FOR_INTERRUPTS();
     const bool is_partitioned = get_rel_relkind(oid) == RELKIND_PARTITIONED_TABLE;
-    const bool opens_the_way = through == nullptr && may_select(oid, column);
+    const bool opens_the_way = through == nullptr && may_select(oid, key.column);
     if (through == nullptr && !opens_the_way && !is_partitioned) return;
     Relation table = try_relation_open(oid, AccessShareLock);
     if (table == nullptr) return;
     if (opens_the_way) through = table;
 
-    const Key key{column, id_type_, id_};
     if (table->rd_rel->relkind == RELKIND_PARTITIONED_TABLE) {
-      if (const Oid partition = partition_for(table, key)) ask(partition, column, through);
+      if (const Oid partition = partition_for(table, key)) ask(partition, key, through);
     } else if (through != nullptr) {
       read_rows(table, through, key, [&](const Row& row) {
         const Datum data = jsonb_of_row(row);
@@ -121,9 +132,7 @@ class Search {
     relation_close(table, AccessShareLock);
   }
 
- private:
-  Datum id_;
-  Oid id_type_ = idgen_type();
+  Id id_;
   MemoryContext results_ = CurrentMemoryContext;
   PallocVector<FoundRow> found_;
 };
@@ -144,7 +153,7 @@ PallocVector<FoundRow> find_rows(Id id) {
     }
     if (tables.empty()) continue;
     ErrorData* error = read_or_catch([&] {
-      for (const KeyedTable& table : tables) search.ask(table.oid, NameStr(table.column));
+      for (const KeyedTable& table : tables) search.ask(table);
     });
     if (error != nullptr) ReThrowError(error);
     if (!search.found().empty()) break;

@@ -5,6 +5,7 @@
 #include "pg/spi.hpp"
 
 extern "C" {
+#include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
 #include "utils/array.h"
 #include "utils/lsyscache.h"
@@ -21,7 +22,8 @@ constexpr const char* kColumnQuery = R"(
   )
   SELECT c.oid, c.relowner, c.oid::regclass, a.attname, a.atttypid, a.atttypmod,
          c.relkind = 'f', coalesce(d.adbin, t.typdefaultbin), parent.oid, parent.adbin,
-         (c.oid, a.attnum) IN (SELECT * FROM idgen_catalog.masked_copies()), owned.seq
+         (c.oid, a.attnum) IN (SELECT * FROM idgen_catalog.masked_copies()), owned.seq,
+         a.attcollation
   FROM pg_class c
   JOIN pg_attribute a ON a.attrelid = c.oid AND a.attnum > 0 AND NOT a.attisdropped
   JOIN pg_type t ON t.oid = a.atttypid
@@ -53,7 +55,8 @@ enum QueryColumn : int {
   kParent,
   kParentDefault,
   kIsMaskedCopy,
-  kOwnedSequence
+  kOwnedSequence,
+  kCollation
 };
 
 Node* parse_tree(const char* text) {
@@ -197,12 +200,14 @@ PallocVector<IdColumn> list_id_columns(Oid table, Locked locked) {
                     .source = analyse_default(expression, schema)};
     column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
     column.is_idgen = column.type == id_type;
+    column.sorts_by_bytes =
+        column.type != BPCHAROID && DatumGetObjectId(row.datum(kCollation)) == C_COLLATION_OID;
     if (owned != InvalidOid && is_number(column.type)) column.source = drawn_from(owned);
     column.source.masks_id |= DatumGetBool(row.datum(kIsMaskedCopy));
 
     // A foreign table with no default only looks at another database's ids.
     const bool holds_our_ids = column.is_idgen && (is_named || row.datum(kIsForeign) == 0);
-    if (holds_our_ids || column.source.draws_stored_state || column.source.draws_uuid) {
+    if (holds_our_ids || column.source.draws_stored_state || column.source.draws_stateless) {
       columns.push_back(column);
     }
   });

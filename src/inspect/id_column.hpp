@@ -31,6 +31,7 @@ struct IdColumn {
   Oid type = InvalidOid;  // under any domains
   std::int32_t type_modifier = -1;
   bool is_idgen = false;
+  bool sorts_by_bytes = false;  // it is text or varchar under the collation "C"
   ColumnDefault source{};
 
   // For a numbered column, whose companions are its per columns and then those that it prints.

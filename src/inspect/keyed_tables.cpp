@@ -135,7 +135,8 @@ Classes classes_within(const PartitionBoundSpec& bound, Partitioning partitionin
   return classes;
 }
 
-KeyedTable describe(const FormData_pg_attribute& column, std::int32_t type_modifier, Oid schema) {
+KeyedTable describe(const FormData_pg_attribute& column, Oid type, std::int32_t type_modifier,
+                    Oid schema) {
   const Oid table = column.attrelid;
   const char* name = NameStr(column.attname);
   Classes classes;
@@ -153,7 +154,7 @@ KeyedTable describe(const FormData_pg_attribute& column, std::int32_t type_modif
     }
   }
 
-  KeyedTable keyed{table, column.attname, parent_of(table), classes.lowest, classes.highest, {}};
+  KeyedTable keyed{table, column.attname, type, classes.lowest, classes.highest, {}};
   if (classes.lowest == classes.highest) {
     keyed.known_class = classes.lowest;
   } else if (!holds_many) {
@@ -177,12 +178,20 @@ PallocVector<KeyedTable> list_keyed_tables() {
     if (attribute == nullptr || isOtherTempNamespace(get_rel_namespace(index->indrelid))) return;
     const auto* column = reinterpret_cast<Form_pg_attribute>(GETSTRUCT(attribute));
     std::int32_t type_modifier = column->atttypmod;
-    if (getBaseTypeAndTypmod(column->atttypid, &type_modifier) == id_type) {
-      tables.push_back(describe(*column, type_modifier, schema));
+    const Oid type = getBaseTypeAndTypmod(column->atttypid, &type_modifier);
+    if (type == id_type) {
+      tables.push_back(describe(*column, type, type_modifier, schema));
+    } else if ((type == TEXTOID || type == VARCHAROID) &&
+               analyse_default(default_of(*column), schema).is_url) {
+      tables.push_back(describe(*column, type, -1, schema));
     }
   });
   table_close(indexes, AccessShareLock);
   std::ranges::sort(tables, {}, &KeyedTable::oid);
+  for (KeyedTable& table : tables) {
+    for (Oid above = table.oid; table.is_top && (above = parent_of(above)) != InvalidOid;)
+      table.is_top = !std::ranges::binary_search(tables, above, {}, &KeyedTable::oid);
+  }
   return tables;
 }
 

@@ -1,5 +1,5 @@
-// The tables whose primary key is one idgen column, as the catalog has them now. No table is
-// locked.
+// The tables whose primary key is one idgen column, or a *text key*: text or varchar with the
+// default idgen_url(idgen_next(...)). They are as the catalog has them now. No table is locked.
 #pragma once
 
 #include "core/id.hpp"
@@ -10,7 +10,7 @@ namespace idgen {
 struct KeyedTable {
   Oid oid;
   NameData column;
-  Oid parent;  // if it is a partition
+  Oid type;  // under any domains
 
   // Its type and its partition bounds admit no class outside these.
   int lowest_class;
@@ -18,6 +18,8 @@ struct KeyedTable {
 
   // The only one that it admits, or else that of its default.
   std::optional<ClassNumber> known_class;
+
+  bool is_top = true;  // it is no partition of another
 };
 
 // By OID.

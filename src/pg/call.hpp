@@ -56,6 +56,13 @@ inline Datum text_datum(std::string_view value) {
   return PointerGetDatum(cstring_to_text_with_len(value.data(), static_cast<int>(value.size())));
 }
 
+// For the caller to fill.
+inline text* new_text(std::size_t bytes) {
+  auto* result = static_cast<text*>(palloc(VARHDRSZ + bytes));
+  SET_VARSIZE(result, VARHDRSZ + bytes);
+  return result;
+}
+
 // The start of the text, for a message.
 const char* quotable(std::string_view text);
 

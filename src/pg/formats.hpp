@@ -45,9 +45,7 @@ void require_count(std::int64_t last);
 
 // `format` has its date set.
 inline Datum serial_datum(const SerialFormat& format, std::int64_t count) {
-  const std::size_t size = VARHDRSZ + format.printed_length(count);
-  auto* result = static_cast<text*>(palloc(size));
-  SET_VARSIZE(result, size);
+  text* result = new_text(format.printed_length(count));
   format.print(count, VARDATA(result));
   return PointerGetDatum(result);
 }

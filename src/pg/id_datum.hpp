@@ -31,8 +31,7 @@ inline Datum id_datum(Id id) {
 }
 
 inline Datum id_text_datum(Id id, Fill fill) {
-  auto* result = static_cast<text*>(palloc(VARHDRSZ + kIdLength));
-  SET_VARSIZE(result, VARHDRSZ + kIdLength);
+  text* result = new_text(kIdLength);
   new (VARDATA(result)) IdText(print_id(id, fill));
   return PointerGetDatum(result);
 }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr Ff1Domain kOrdinals(36, 12);
 constexpr Ff1Domain kBigints(2, 63);
+constexpr Ff1Domain kUuidBits(2, 122);
 constexpr int kFewestDigits = 6;
 constexpr int kMostDigits = 18;
 
@@ -61,6 +62,16 @@ Id mask_id(Ff1Direction direction, const Ff1& cipher, Id id) {
           id.class_number};
 }
 
+// The left half is the 60 free bits of the high word, and the first of the low word's 62.
+Uuid mask_uuid(Ff1Direction direction, const Ff1& cipher, Uuid id) {
+  const std::uint64_t high_bits = id.high >> 16 << 12 | (id.high & 0xfff);
+  const auto [left, right] =
+      apply(cipher, direction, kUuidBits, "",
+            Ff1Halves{high_bits << 1 | (id.low >> 61 & 1), id.low & (kUuidBits.right_size - 1)});
+  return Uuid{left >> 13 << 16 | (left >> 1 & 0xfff), (left & 1) << 61 | right}.with_version(
+      direction == Ff1Direction::kEncrypt ? 4 : 7);
+}
+
 std::int64_t mask_bigint(Ff1Direction direction, const Ff1& cipher, std::int64_t id,
                          std::optional<int> digits, std::string_view tweak) {
   if (digits)
@@ -75,9 +86,7 @@ Datum mask_code(const Ff1& cipher, std::int64_t id, int length, std::string_view
   require_code_length(length);
   require_range("id", id, 0, largest_in_code(length));
   const CodeValue value = apply_to_code(cipher, Ff1Direction::kEncrypt, length, prefix, id);
-  const std::size_t size = VARHDRSZ + prefix.size() + length;
-  auto* result = static_cast<text*>(palloc(size));
-  SET_VARSIZE(result, size);
+  text* result = new_text(prefix.size() + length);
   print_code(value, length, std::ranges::copy(prefix, VARDATA(result)).out);
   return PointerGetDatum(result);
 }

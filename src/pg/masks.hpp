@@ -3,11 +3,15 @@
 
 #include "core/ff1.hpp"
 #include "core/id.hpp"
+#include "core/uuid.hpp"
 #include "pg/call.hpp"
 
 namespace idgen {
 
 Id mask_id(Ff1Direction direction, const Ff1& cipher, Id id);
+
+// From version 7 to 4, or back.
+Uuid mask_uuid(Ff1Direction direction, const Ff1& cipher, Uuid id);
 
 // Without `digits`, 63 bits. Raises an error if `digits` or `id` is out of range.
 std::int64_t mask_bigint(Ff1Direction direction, const Ff1& cipher, std::int64_t id,

@@ -32,7 +32,8 @@ def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
                    "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`",
                    "Python client", "Node client", "one call a statement", "costly scan",
                    "connections in bulk", "new connection", "`COPY`",
-                   "over `bigserial`", "three-line", "portable, tenfold"):
+                   "over `bigserial`", "three-line", "portable, tenfold", "`idgen_nanoid`",
+                   "TypeID key", "`idgen_rows_after`"):
         assert re.search(rf"{target}.*\| \d.*\| (met|\*\*missed\*\*) +\|", report), target
     figures, _ = report.split("## Targets")
     assert figures in page.read_text() and "| Target " not in page.read_text()

@@ -154,8 +154,21 @@ def masks(chance):
             call("idgen_unmask_code", f"{tweak} || {code}", key, length, tweak)]
 
 
-@pytest.mark.parametrize("calls, rounds",
-                         [(ids, 200), (formats, 1000), (layouts, 600), (masks, 300)])
+def web_keys(chance):
+    prefix = garbled(chance, chance.choice(["", "a", "a_b", "x" * 63]), "_1é ")
+    digits = "".join(chance.choices("0147az", k=26))
+    uuid = f"'{chance.getrandbits(48):012x}{chance.choice('4471')}abc{chance.getrandbits(64):016x}'"
+    alphabet = garbled(chance, chance.choice(["ab", "aя漢", "0123456789"]), "aя")
+    return [call("idgen_to_typeid", uuid, text(prefix)),
+            call("idgen_from_typeid", text(garbled(chance, f"{prefix}_{digits}", "_8u \n")),
+                 chance.choice(["NULL", text(prefix), "'a'"])),
+            call("idgen_ulid_time", text(garbled(chance, digits, "8uI \né"))),
+            call("idgen_mask_uuid", uuid, "'k16'"), call("idgen_unmask_uuid", uuid, "'k32'"),
+            call("length", call("idgen_nanoid", chance.randint(-9, 1100), text(alphabet)))]
+
+
+@pytest.mark.parametrize("calls, rounds", [
+    (ids, 200), (formats, 1000), (layouts, 600), (masks, 300), (web_keys, 300)])
 def test_calls_agree(editions, calls, rounds):
     chance = random.Random(calls.__name__)
     expressions = [expression for _ in range(rounds) for expression in calls(chance)]

@@ -2,6 +2,7 @@
 
 import random
 import string
+from uuid import UUID
 
 import psycopg
 import pytest
@@ -53,6 +54,22 @@ def test_masks_are_ff1(connection, size):
         assert connection.value("SELECT idgen_mask_code(%s, 'k', %s, %s)", (
             number, length, prefix)) == prefix + "".join(
                 CROCKFORD[value >> 5 * place & 31] for place in reversed(range(length)))
+
+
+def as_uuid(number, version):
+    bits = f"{number:0122b}"
+    return UUID(int=int(f"{bits[:48]}{version:04b}{bits[48:60]}10{bits[60:]}", 2))
+
+
+@pytest.mark.both_editions
+@pytest.mark.parametrize("size", [16, 24, 32])
+def test_a_masked_uuid_is_ff1_over_its_free_bits(connection, size):
+    key, chance = SECRET[:size], random.Random(size)
+    connection.execute("SELECT idgen_create_key('k', %s)", (key,))
+    for number in [0, 2 ** 61 - 1, 2 ** 61, 2 ** 122 - 1, *map(chance.getrandbits, [122] * 100)]:
+        plain, masked = as_uuid(number, 7), as_uuid(ff1(key, 2, 122, b"", number), 4)
+        assert connection.row("SELECT idgen_mask_uuid(%s, 'k'), idgen_unmask_uuid(%s, 'k')",
+                              (plain, masked)) == (masked, plain)
 
 
 def test_a_tweak_is_utf8_in_a_database_of_any_encoding(make_cluster):

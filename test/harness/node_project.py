@@ -29,6 +29,12 @@ def run_tests(folder: Path, file: str | Path, environment: Mapping[str, str]) ->
     assert re.search(r"^# pass [1-9]\d*\n# fail 0\n# cancelled 0$", printed, re.M), printed
 
 
+def installed_packages(*packages: str) -> Path:
+    """A node_modules folder that has them."""
+    folder = subprocess.check_output([ROOT / "scripts/node-tools", *packages], text=True)
+    return Path(folder.strip())
+
+
 def link_packages(folder: Path, locked: Mapping[str, str], *others: str) -> None:
     """Gives the project pg-idgen, locked packages under the names that are the keys, and others."""
     modules = folder / "node_modules"
@@ -38,8 +44,7 @@ def link_packages(folder: Path, locked: Mapping[str, str], *others: str) -> None
     for name, source in {"@types": "@types", "pg": "pg", **locked}.items():
         (modules / name).symlink_to(PACKAGE / "node_modules" / source)
     if others:
-        installed = Path(subprocess.check_output([ROOT / "scripts/node-tools", *others],
-                                                 text=True).strip())
+        installed = installed_packages(*others)
         for name in {other.rpartition("@")[0].split("/")[0] for other in others}:
             (modules / name).unlink(missing_ok=True)
             (modules / name).symlink_to(installed / name)

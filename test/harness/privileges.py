@@ -22,7 +22,10 @@ CALLS = [
         "idgen_uuid7": "", "idgen_uuid7_time": "idgen_uuid7()", "idgen_uuid7_min": NOW,
         "idgen_shard": "1", "idgen_shard_column": "'counter'", "idgen_is": f"{ID}, 'a'",
         "idgen_try": "''", "idgen_classes": "", "idgen_find": ID, "idgen_uuid7_at": NOW,
-        "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_numbered_columns": "", "idgen_edition": ""}),
+        "idgen_snowflake_make": f"{NOW}, 0, 0", "idgen_numbered_columns": "", "idgen_edition": "",
+        "idgen_typeid": "", "idgen_to_typeid": "idgen_uuid7()", "idgen_from_typeid": "''",
+        "idgen_ulid": "", "idgen_to_ulid": "idgen_uuid7()", "idgen_from_ulid": "''",
+        "idgen_ulid_time": "''", "idgen_nanoid": "", "idgen_rows_after": "NULL::ids.feed, NULL"}),
     (WATCHERS, {"idgen_check": "", "idgen_headroom": ""}),
     ({"user_of_sequence", "updater_of_sequence", "owner"}, {
         "idgen_incr": "'counter'", "idgen_segment": "'counter', 2",
@@ -38,6 +41,7 @@ CALLS = [
         "idgen_register_node": "'n'", "idgen_catch_up": "", "idgen_catch_up_plan": "",
         "idgen_snowflake_advance": "1", "idgen_mask_code": "1, 'k'",
         "idgen_unmask_code": "'', 'k'", "idgen_skip_ahead": "1",
+        "idgen_mask_uuid": "idgen_uuid7(), 'k'", "idgen_unmask_uuid": "idgen_uuid4(), 'k'",
         "idgen_grant": "'ordinary', 'backup'", "idgen_revoke": "'ordinary', 'backup'"}),
 ]
 # EXECUTE does not open these.
@@ -46,7 +50,7 @@ FOR_ADMINS = {"idgen_drop_key", "idgen_gapless_drop", "idgen_set_node", "idgen_a
               "idgen_revoke"}
 FOR_APPLICATIONS = {"idgen_lease", "idgen_release", "idgen_gapless", "idgen_mask", "idgen_unmask",
                     "idgen_mask_bigint", "idgen_unmask_bigint", "idgen_mask_code",
-                    "idgen_unmask_code"}
+                    "idgen_unmask_code", "idgen_mask_uuid", "idgen_unmask_uuid"}
 
 EVERY_CALL = {name: (roles, f"SELECT ids.{name}({arguments})")
               for roles, calls in CALLS for name, arguments in calls.items()}
@@ -68,6 +72,9 @@ def owned_database(cluster: Cluster, preparation: str = "") -> Database:
 
 FURNISHINGS = """
     SELECT ids.idgen_create_key('k'), ids.idgen_gapless('s');
+    CREATE TABLE ids.feed (id uuid PRIMARY KEY DEFAULT ids.idgen_uuid7());
+    INSERT INTO ids.feed DEFAULT VALUES;
+    GRANT SELECT ON ids.feed TO PUBLIC;
     CREATE SEQUENCE ids.counter;
     GRANT SELECT ON ids.counter TO ordinary;
     GRANT USAGE ON ids.counter TO user_of_sequence;

@@ -12,7 +12,7 @@ from psycopg import errors
 
 from harness import Database, wait_until
 from harness.editions import portable_sql
-from harness.pages import ROOT, blocks, section
+from harness.pages import ROOT, blocks, matches, section
 from harness.redis_server import running_redis
 
 JAKARTA = timedelta(hours=7)
@@ -165,3 +165,12 @@ def test_production(make_cluster):
     assert made[0].isdisjoint(made[1])
     secret = shop.value("SELECT encode(secret, 'hex') FROM idgen_catalog.key")
     assert secret not in cluster.run("pg_restore", "-f-", "staging.dump").stdout
+
+
+@pytest.mark.portable
+@pytest.mark.parametrize("name", ["web-keys.md", "new-rows.md"])
+def test_a_page_holds_for_the_portable_edition_too(database, name):
+    for block in blocks(page(name), "sql"):
+        printed = database.cluster.run("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database.name,
+                                       stdin=block.code.replace(INSTALL, "")).stdout
+        assert block.shown is None or matches(block.shown, printed), printed

@@ -126,3 +126,29 @@ def test_calls_that_name_the_portable_catalog_become_plain_ones(cluster, kind, i
     with target.as_superuser.connect(user="app") as app:
         masked = target.value("SELECT idgen_mask(id, 'k') FROM t")
         assert app.value("SELECT idgen_unmask(%s, 'k')", [masked]) == "#####1#####0cls"
+
+
+def test_keys_for_the_web_go_there_and_back(cluster):
+    native = create(cluster, "native")
+    native.execute("""
+        CREATE EXTENSION pgcrypto; SELECT idgen_create_key('k');
+        CREATE TABLE c (id text COLLATE "C" PRIMARY KEY DEFAULT idgen_url(idgen_next('cus')),
+                        typeid text DEFAULT idgen_typeid('cus'), ulid text DEFAULT idgen_ulid(),
+                        nanoid text DEFAULT idgen_nanoid(8, 'abc'));
+        CREATE TABLE o (id varchar(15) PRIMARY KEY DEFAULT idgen_url(idgen_next('ord')),
+                        customer text COLLATE "C" REFERENCES c);
+        CREATE INDEX ON c (idgen_from_typeid(typeid), idgen_ulid_time(ulid));
+        CREATE VIEW v AS SELECT tbl::text, data, idgen_session(id),
+                                idgen_mask_uuid(idgen_from_ulid(ulid), 'k') FROM c, idgen_find(id);
+        CREATE VIEW feed AS SELECT id FROM idgen_rows_after(NULL::o, NULL);
+        INSERT INTO c DEFAULT VALUES; INSERT INTO o (customer) SELECT id FROM c""")
+    portable = moved(native)
+    back = moved(portable)
+    assert back.schema_dump() == native.schema_dump()
+    for each in portable, back:
+        assert each.rows("TABLE v") == native.rows("TABLE v") != []
+        assert each.rows("SELECT class, tbl::text FROM idgen_classes() ORDER BY 1") == [
+            ("cus", "c"), ("ord", "o")]
+        each.execute("INSERT INTO o DEFAULT VALUES")
+        assert each.rows("TABLE feed") == [("000001000001ord",), ("000002000000ord",)]
+        assert each.rows("SELECT FROM idgen_check()") == []

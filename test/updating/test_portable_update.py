@@ -120,10 +120,13 @@ def test_what_is_bound_to_the_old_readers_of_ids_goes_on(install):
     as_owner(database, """
         SELECT idgen_create_key('k'); CREATE TABLE t (url text);
         INSERT INTO t VALUES ('000001000000cls'); CREATE INDEX ON t (idgen_try(url));
-        CREATE VIEW v AS SELECT idgen_try(url), idgen_unmask(url, 'k') FROM t""")
+        CREATE VIEW v AS SELECT idgen_try(url), idgen_unmask(url, 'k') FROM t;
+        CREATE TABLE item (id idgen PRIMARY KEY); INSERT INTO item VALUES ('#####1#####0cls');
+        CREATE VIEW found AS SELECT data FROM t, idgen_find(idgen_try(url))""")
     before = database.rows("TABLE v")
     update(database)
     for each in (database, restored(database)):
         assert each.rows("TABLE v") == before
+        assert each.value("TABLE found") == {"id": "#####1#####0cls"}
     with pytest.raises(errors.InsufficientPrivilege, match="idgen_unmask"):
         database.execute("GRANT SELECT ON v TO pg_monitor; SET ROLE pg_monitor; TABLE v")

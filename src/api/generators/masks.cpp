@@ -3,6 +3,7 @@
 
 #include "core/ascii.hpp"
 #include "pg/id_datum.hpp"
+#include "pg/uuid_datum.hpp"
 #include "store/masks/keys.hpp"
 
 namespace idgen {
@@ -72,6 +73,24 @@ IDGEN_FUNCTION(idgen_unmask) {
   const Ff1& cipher = cipher_named(key_name(fcinfo, 1));
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
   return id_datum(mask_id(Ff1Direction::kDecrypt, cipher, read_id(view_of(PG_GETARG_DATUM(0)))));
+}
+
+IDGEN_FUNCTION(idgen_mask_uuid) {
+  const Ff1& cipher = cipher_named(key_name(fcinfo, 1));
+  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  const Uuid id = uuid_of(PG_GETARG_DATUM(0));
+  if (!id.has_version(7)) {
+    ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+            errmsg("UUID \"%s\" is not of version 7",
+                   DatumGetCString(DirectFunctionCall1(uuid_out, PG_GETARG_DATUM(0)))));
+  }
+  return uuid_datum(mask_uuid(Ff1Direction::kEncrypt, cipher, id));
+}
+
+IDGEN_FUNCTION(idgen_unmask_uuid) {
+  const Ff1& cipher = cipher_named(key_name(fcinfo, 1));
+  if (PG_ARGISNULL(0) || !uuid_of(PG_GETARG_DATUM(0)).has_version(4)) PG_RETURN_NULL();
+  return uuid_datum(mask_uuid(Ff1Direction::kDecrypt, cipher, uuid_of(PG_GETARG_DATUM(0))));
 }
 
 IDGEN_FUNCTION(idgen_mask_bigint) { return call_mask_bigint(fcinfo, Ff1Direction::kEncrypt); }

@@ -1,22 +1,15 @@
 // UUIDs, which keep no stored state.
-#include "core/uuid.hpp"
 #include "pg/formats.hpp"
+#include "pg/uuid_datum.hpp"
 #include "store/drawing/random.hpp"
 #include "store/drawing/uuid7_clock.hpp"
 
 extern "C" {
 #include "utils/timestamp.h"
-#include "utils/uuid.h"
 }
 
 namespace idgen {
 namespace {
-
-Datum uuid_datum(Uuid id) {
-  auto* result = static_cast<pg_uuid_t*>(palloc(sizeof(pg_uuid_t)));
-  id.store(result->data);
-  return PointerGetDatum(result);
-}
 
 // The first tick of the millisecond.
 std::uint64_t uuid7_tick_of(TimestampTz at) {
@@ -34,10 +27,10 @@ IDGEN_FUNCTION(idgen_uuid4) {
   return uuid_datum(Uuid{random_word(), random_word()}.with_version(4));
 }
 
-IDGEN_FUNCTION(idgen_uuid7) { return uuid_datum(make_uuid7(next_uuid7_tick(), random_word())); }
+IDGEN_FUNCTION(idgen_uuid7) { return uuid_datum(next_uuid7()); }
 
 IDGEN_FUNCTION(idgen_uuid7_time) {
-  const auto time = uuid7_unix_ms(Uuid::load(PG_GETARG_UUID_P(0)->data));
+  const auto time = uuid7_unix_ms(uuid_of(PG_GETARG_DATUM(0)));
   if (!time) PG_RETURN_NULL();
   return timestamp_datum(*time);
 }

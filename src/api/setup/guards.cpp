@@ -59,6 +59,8 @@ IDGEN_GUARDED(idgen_mask_bigint, as_caller, "application")
 IDGEN_GUARDED(idgen_unmask_bigint, as_caller, "application")
 IDGEN_GUARDED(idgen_mask_code, as_caller, "application")
 IDGEN_GUARDED(idgen_unmask_code, as_caller, "application")
+IDGEN_GUARDED(idgen_mask_uuid, as_caller, "application")
+IDGEN_GUARDED(idgen_unmask_uuid, as_caller, "application")
 
 IDGEN_GUARDED(idgen_list_sessions, as_caller, "monitor", "idgen_sessions")
 IDGEN_GUARDED(idgen_list_generators, as_owner, "monitor", "idgen_status")

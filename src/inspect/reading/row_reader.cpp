@@ -49,7 +49,7 @@ void read_rows(Relation table, Relation through, const Key& key,
       };
 
   // Policies are their table's code, so they run only where the row is.
-  const std::optional<Range> range{{key.type, key.value, key.value}};
+  const std::optional<Range> range{{key.value_type, key.value, key.value}};
   const bool has_policies =
       check_enable_rls(RelationGetRelid(through), InvalidOid, true) == RLS_ENABLED;
   bool needs_query = is_remote(table);
@@ -57,7 +57,7 @@ void read_rows(Relation table, Relation through, const Key& key,
     TableScan(table, in_table, range).read_locally([&](TupleTableSlot* row) -> Wanted {
       const std::optional<Datum> stored = column_in(table, row, in_table);
       if (!stored ||
-          !datumIsEqual(*stored, key.value, get_typbyval(key.type), get_typlen(key.type))) {
+          !datum_image_eq(*stored, key.value, get_typbyval(key.type), get_typlen(key.type))) {
         return {};
       }
       needs_query = has_policies;

@@ -8,7 +8,8 @@ namespace idgen {
 
 struct Key {
   const char* column;
-  Oid type;
+  Oid type;        // the column's, under any domains
+  Oid value_type;  // the same, but text for varchar
   Datum value;
 };
 

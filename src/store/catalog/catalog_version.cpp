@@ -33,8 +33,8 @@ void announce_change(Relation table) {
 
 void watch_catalog() {
   CacheRegisterRelcacheCallback(on_relation_change, 0);
-  // A database's owner is a member of pg_database_owner.
-  for (const auto cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID, PROCOID, SEQRELID}) {
+  // A database's owner is a member of pg_database_owner. A domain's default can make a text key.
+  for (const auto cache : {AUTHOID, AUTHMEMROLEMEM, DATABASEOID, PROCOID, SEQRELID, TYPEOID}) {
     CacheRegisterSyscacheCallback(
         cache, [](Datum, auto /*cache*/, uint32) { ++invalidations_seen; }, 0);
   }

@@ -3,6 +3,7 @@
 
 #include "core/uuid.hpp"
 #include "store/drawing/clocks.hpp"
+#include "store/drawing/random.hpp"
 #include "store/drawing/shared.hpp"
 
 namespace idgen {
@@ -17,5 +18,7 @@ inline std::uint64_t next_uuid7_tick() {
   }
   return std::max(clock, last + 1);
 }
+
+inline Uuid next_uuid7() { return make_uuid7(next_uuid7_tick(), random_word()); }
 
 }  // namespace idgen

@@ -7,7 +7,8 @@ from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
     adopting, bulk, classes, clients, copying, counters, editions, growth, ids, invoices,
-    java_client, leaves, numbering, parallel, portable, rows, statements, sustained, upkeep,
+    java_client, leaves, new_rows, numbering, parallel, portable, rows, statements, sustained,
+    upkeep, web_keys,
 )
 
 
@@ -27,6 +28,8 @@ SECTIONS = {
     "invoices": Section("Invoice numbers", invoices.measure),
     "numbering": Section("Numbered rows at ten times the size", numbering.measure),
     "leaves": Section("Index size after concurrent writers", leaves.measure),
+    "web-keys": Section("Keys for the web", web_keys.measure),
+    "new-rows": Section("Reading new rows", new_rows.measure),
     "growth": Section("Index builds and class queries", growth.measure),
     "classes": Section("Lookups among many classes", classes.measure),
     "sustained": Section("Sustained load", sustained.measure),

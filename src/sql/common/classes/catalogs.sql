@@ -1,5 +1,8 @@
 -- What the server's catalogs say of types and defaults.
 
+CREATE OR REPLACE FUNCTION idgen_catalog.id_type() RETURNS regtype
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN '@extschema@.idgen'::regtype;
+
 -- A type, and each domain that it is built on.
 CREATE OR REPLACE FUNCTION idgen_catalog.type_chain(type oid) RETURNS SETOF oid
   LANGUAGE sql STABLE PARALLEL SAFE ROWS 2

@@ -1,3 +1,6 @@
+CREATE OR REPLACE FUNCTION idgen_catalog.bits_of(id uuid) RETURNS bit(128)
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN ('x' || encode(uuid_send(id), 'hex'))::bit(128);
+
 COMMENT ON FUNCTION @extschema@.idgen_uuid4() IS 'a random UUID';
 COMMENT ON FUNCTION @extschema@.idgen_uuid7() IS
   'a time-ordered UUID that increases across connections';

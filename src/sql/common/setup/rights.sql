@@ -7,9 +7,9 @@
 -- function's column stands for a grant to PUBLIC.
 CREATE OR REPLACE VIEW idgen_catalog.rights (
     admin, application, monitor, backup, idgen_lease, idgen_release, idgen_gapless, idgen_mask, idgen_unmask,
-    idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code, idgen_gapless_set,
-    idgen_create_key, idgen_register_node, idgen_current_node, idgen_catch_up_plan) AS
-  SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE false;
+    idgen_mask_bigint, idgen_unmask_bigint, idgen_mask_code, idgen_unmask_code, idgen_mask_uuid, idgen_unmask_uuid,
+    idgen_gapless_set, idgen_create_key, idgen_register_node, idgen_current_node, idgen_catch_up_plan) AS
+  SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE false;
 COMMENT ON VIEW idgen_catalog.rights IS 'its privileges are what idgen_grant has given';
 
 CREATE OR REPLACE FUNCTION idgen_catalog.holds(role oid, preset text) RETURNS boolean

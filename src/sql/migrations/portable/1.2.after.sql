@@ -35,7 +35,7 @@ BEGIN
   FOR old IN SELECT * FROM pg_proc WHERE oid IN (SELECT to_regprocedure(unnest(ARRAY[
       '@extschema@.idgen_number_rows(regclass, name, text, text, name[], name, text, text)',
       '@extschema@.idgen_adopt_ddl(regclass, text, text, text, name)', 'idgen_catalog.idgen_make(bigint, bigint, text)',
-      'idgen_catalog.idgen_try(text)', 'idgen_catalog.idgen_unmask(text, text)'])))
+      'idgen_catalog.idgen_try(text)', 'idgen_catalog.idgen_unmask(text, text)', 'idgen_catalog.idgen_find(@extschema@.idgen)'])))
   LOOP
     new := (SELECT oid FROM idgen_catalog.member WHERE name = old.proname AND NOT is_internal);
     EXECUTE (SELECT concat('REVOKE ALL ON FUNCTION ', new, ' FROM PUBLIC;', string_agg(format(
@@ -44,10 +44,12 @@ BEGIN
                FROM aclexplode(coalesce(old.proacl, acldefault('f', old.proowner))));
     IF old.pronamespace = 'idgen_catalog'::regnamespace
        AND EXISTS (SELECT FROM pg_depend WHERE (refclassid, refobjid) = ('pg_proc'::regclass, old.oid)) THEN
-      EXECUTE format('CREATE OR REPLACE FUNCTION idgen_catalog.%I(%s) RETURNS %5$s.idgen LANGUAGE sql %3$s PARALLEL SAFE '
-                     'RETURN %5$s.%1$I(%4$s)', old.proname, pg_get_function_arguments(old.oid),
-                     CASE old.provolatile WHEN 'i' THEN 'IMMUTABLE' ELSE 'STABLE' END, array_to_string(old.proargnames, ', '),
-                     idgen_catalog.home());
+      EXECUTE format('CREATE OR REPLACE FUNCTION idgen_catalog.%I(%s) RETURNS %s LANGUAGE sql %s PARALLEL %s '
+                     || CASE WHEN old.proretset THEN 'BEGIN ATOMIC SELECT * FROM %s.%1$I(%7$s); END' ELSE 'RETURN %s.%1$I(%7$s)' END,
+                     old.proname, pg_get_function_arguments(old.oid),
+                     pg_get_function_result(old.oid), CASE old.provolatile WHEN 'i' THEN 'IMMUTABLE' ELSE 'STABLE' END,
+                     CASE old.proparallel WHEN 's' THEN 'SAFE' ELSE 'UNSAFE' END, idgen_catalog.home(),
+                     array_to_string(old.proargnames[:old.pronargs], ', '));
     ELSE
       EXECUTE format('DROP FUNCTION %s', old.oid::regprocedure);
     END IF;

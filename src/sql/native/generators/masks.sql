@@ -31,3 +31,9 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_code(
     length integer DEFAULT 13,
     prefix text DEFAULT '') RETURNS bigint
   AS 'MODULE_PATHNAME', 'guarded_idgen_unmask_code' LANGUAGE c STABLE PARALLEL SAFE;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_mask_uuid(id uuid, key text) RETURNS uuid
+  AS 'MODULE_PATHNAME', 'guarded_idgen_mask_uuid' LANGUAGE c STABLE PARALLEL SAFE;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_uuid(id uuid, key text) RETURNS uuid
+  AS 'MODULE_PATHNAME', 'guarded_idgen_unmask_uuid' LANGUAGE c STABLE PARALLEL SAFE;

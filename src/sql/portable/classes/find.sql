@@ -7,7 +7,13 @@ CREATE OR REPLACE FUNCTION idgen_catalog.partition_rule(tbl oid) RETURNS text
                  || substring(pg_get_expr(relpartbound, 0) FROM '^FOR VALUES IN [(](.....)[)]$') || '::text)'
             FROM pg_class c JOIN pg_inherits ON inhrelid = c.oid JOIN pg_partitioned_table ON partrelid = inhparent WHERE c.oid = tbl);
 
--- A CHECK or a partition bound is binding. A default only says what a table mostly holds.
+-- The call of idgen_next, if the expression only spells its result for a URL.
+CREATE OR REPLACE FUNCTION idgen_catalog.spelled_call(expression text) RETURNS text
+  LANGUAGE sql STABLE PARALLEL SAFE
+  RETURN CASE WHEN expression LIKE '%idgen_url(%idgen_next(%' AND (idgen_catalog.increasing_call(expression)).generator = 'idgen_url'
+           THEN regexp_replace(idgen_catalog.arguments_in(expression, 'idgen_url'), '^id => ', '') END;
+
+-- A CHECK or a partition bound on an idgen is binding. A default only says what a table mostly holds.
 CREATE OR REPLACE FUNCTION idgen_catalog.keyed_tables(left_out oid[])
   RETURNS TABLE (tbl regclass, col name, only_suffix text, usual_suffix text)
   LANGUAGE sql STABLE PARALLEL RESTRICTED SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
@@ -18,17 +24,19 @@ BEGIN ATOMIC
             FROM (SELECT pg_get_expr(conbin, conrelid) FROM pg_constraint
                    WHERE conrelid = a.attrelid AND convalidated
                   UNION ALL SELECT pg_get_expr(conbin, 0) FROM pg_constraint
-                   WHERE conrelid = 0 AND contypid = ANY (ARRAY(SELECT idgen_catalog.type_chain(a.atttypid))) AND convalidated
-                  UNION ALL SELECT idgen_catalog.partition_rule(a.attrelid) WHERE c.relispartition) rules (rule)),
+                   WHERE conrelid = 0 AND contypid = ANY (types) AND convalidated
+                  UNION ALL SELECT idgen_catalog.partition_rule(a.attrelid) WHERE c.relispartition) rules (rule) WHERE is_id),
          idgen_catalog.read_field(idgen_catalog.folded(substring(
-           idgen_catalog.arguments_in(idgen_catalog.default_of(a.attrelid, a.attnum), 'idgen_next')
-           FROM '^(?:class => )?'' *([^'' ]{1,3}) *''::text[)]')), 3)
+           arguments FROM '^(?:class => )?'' *([^'' ]{1,3}) *''::text[)]')), 3)
     FROM pg_index i
     JOIN pg_class c ON c.oid = i.indrelid
-    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[0])
+    JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[0]),
+         LATERAL (SELECT ARRAY(SELECT idgen_catalog.type_chain(a.atttypid)), idgen_catalog.default_of(a.attrelid, a.attnum) OFFSET 0) key (types, given),
+         LATERAL (SELECT idgen_catalog.id_type()::oid = ANY (types)) typed (is_id),
+         idgen_catalog.arguments_in(CASE WHEN is_id THEN given ELSE idgen_catalog.spelled_call(given) END, 'idgen_next') arguments
    WHERE i.indisprimary AND i.indnkeyatts = 1 AND NOT pg_is_other_temp_schema(c.relnamespace)
      AND a.attcollation <> 0 AND c.oid <> ALL (left_out)
-     AND pg_typeof(NULL::@extschema@.idgen) IN (SELECT idgen_catalog.type_chain(a.atttypid))
+     AND (is_id OR arguments IS NOT NULL AND types && ARRAY['text'::regtype, 'varchar'::regtype]::oid[])
    ORDER BY a.attrelid;
 END;
 
@@ -53,7 +61,8 @@ BEGIN
      WHERE rolname <> current_user AND NOT rolsuper);
 END $$;
 
--- The name is checked again in the query, since it may have come to mean something else.
+-- The name is checked again in the query, since it may have come to mean something else. A text key may have
+-- been given either spelling.
 CREATE OR REPLACE FUNCTION idgen_catalog.rows_with_key(source regclass, col name, id text)
   RETURNS TABLE (tbl regclass, data jsonb)
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -67,10 +76,10 @@ DECLARE
 BEGIN
   RETURN QUERY EXECUTE format(
     'SELECT %s::regclass, (SELECT to_jsonb(shown.*) FROM (SELECT %s) shown) FROM %s %s t '
-    'WHERE %4$L::regclass = $2 AND t.%I = $1',
+    'WHERE %4$L::regclass = $2 AND t.%I IN ($1, $3)',
     CASE WHEN has_table_privilege(source, 'SELECT') THEN 't.tableoid' ELSE '$2' END, readable,
     (SELECT CASE relkind WHEN 'r' THEN 'ONLY' END FROM pg_class WHERE oid = source), source, col)
-    USING id COLLATE "C", source;
+    USING id, source, replace(id, '#', '0');
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.may_read(tbl oid, col name) RETURNS boolean
@@ -79,13 +88,18 @@ BEGIN
   RETURN has_column_privilege(tbl, col, 'SELECT') AND has_schema_privilege((SELECT relnamespace FROM pg_class WHERE oid = tbl), 'USAGE');
 END $$;
 
+CREATE OR REPLACE FUNCTION idgen_catalog.next_function() RETURNS regprocedure
+  LANGUAGE sql STABLE RETURN '@extschema@.idgen_next(text)'::regprocedure;
+
 -- Whatever changes a key, a default, a rule or a partition writes a row in one of these.
 CREATE OR REPLACE FUNCTION idgen_catalog.catalog_print() RETURNS text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN (SELECT count(*) || ' ' || sum(hashtidextended(ctid, xmin::text::bigint) / 65536) FROM (
             SELECT ctid, xmin FROM pg_constraint WHERE contype IN ('p', 'c') UNION ALL SELECT ctid, xmin FROM pg_attrdef
-            UNION ALL SELECT ctid, xmin FROM pg_inherits) rows);
+            UNION ALL SELECT ctid, xmin FROM pg_inherits
+            UNION ALL SELECT ctid, xmin FROM pg_depend WHERE classid = 'pg_type'::regclass
+                         AND (refclassid, refobjid) = ('pg_proc'::regclass, idgen_catalog.next_function())) rows);
 END $$;
 
 -- keyed_tables as text, which a connection keeps until the catalogs change: for each table its suffix or
@@ -129,8 +143,8 @@ BEGIN
   END LOOP;
 END $$;
 
-CREATE OR REPLACE FUNCTION @extschema@.idgen_find(id @extschema@.idgen) RETURNS TABLE (tbl regclass, data jsonb)
+CREATE OR REPLACE FUNCTION @extschema@.idgen_find(id idgen_catalog.c_text) RETURNS TABLE (tbl regclass, data jsonb)
   LANGUAGE sql STABLE STRICT ROWS 1 COST 1000
 BEGIN ATOMIC
-  SELECT * FROM idgen_catalog.find(id);
+  SELECT * FROM idgen_catalog.find(idgen_catalog.read_id(id));
 END;

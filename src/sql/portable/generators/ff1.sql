@@ -1,16 +1,18 @@
--- NIST SP 800-38G FF1, on numbers. Secrets stand only in expressions that need no plan.
+-- NIST SP 800-38G FF1, on numbers whose halves have at most 61 bits. Secrets stand only in expressions that need no plan.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.size_of(radix integer, digits integer) RETURNS bigint
   LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN (radix::float8 ^ digits)::bigint;
 
 -- What ends a round's message: its number and the other half.
 CREATE OR REPLACE FUNCTION idgen_catalog.round_bytes(round bigint, half bigint, half_bytes integer) RETURNS bytea
-  LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN substr(int8send((round << (8 * half_bytes)) | half), 8 - half_bytes);
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE
+  RETURN CASE WHEN half_bytes < 8 THEN substr(int8send((round << (8 * half_bytes)) | half), 8 - half_bytes)
+              ELSE substr(int8send(round), 8) || int8send(half) END;
 
 -- Adds or subtracts y, given as 8 unsigned bytes. `bias` is congruent to 2^63, and at most the size.
 CREATE OR REPLACE FUNCTION idgen_catalog.mixed(half bigint, direction bigint, y bytea, size bigint, bias bigint) RETURNS bigint
   LANGUAGE sql IMMUTABLE PARALLEL SAFE
-  RETURN (half + 2 * size + direction * ((('x' || encode(y, 'hex'))::bit(64)::bigint # (1::bigint << 63)) % size + bias)) % size;
+  RETURN (half + size + direction * ((('x' || encode(y, 'hex'))::bit(64)::bigint # (1::bigint << 63)) % size + bias) % size) % size;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.ff1(
     secret bytea, is_forward boolean, radix integer, digits integer, tweak text, value numeric) RETURNS numeric

@@ -144,3 +144,17 @@ END;
 
 CREATE OR REPLACE VIEW @extschema@.idgen_sessions WITH (security_barrier) AS
   SELECT * FROM idgen_catalog.sessions(idgen_catalog.me()) ORDER BY session;
+
+-- As in the native edition, after a first look: listing the sessions takes as long as reading two thousand rows.
+CREATE OR REPLACE FUNCTION idgen_catalog.has_leased() RETURNS boolean
+  LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+DECLARE
+  frontier constant bigint := (SELECT idgen_catalog.session_in(last_value) FROM idgen_catalog.frontier);
+  upcoming constant bigint := idgen_catalog.last_drawn() + 1;
+BEGIN
+  IF frontier > upcoming / 4000000000 + 1 AND idgen_catalog.is_in_session(upcoming) OR EXISTS (SELECT FROM idgen_catalog.lease)
+     OR EXISTS (SELECT FROM idgen_catalog.parked) THEN
+    RETURN (SELECT bool_or(state IN ('leased', 'parked')) OR max(session) > min(session) + 1 FROM idgen_catalog.session_rows());
+  END IF;
+  RETURN false;
+END $$;

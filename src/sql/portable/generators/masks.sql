@@ -12,16 +12,12 @@ CREATE OR REPLACE FUNCTION idgen_catalog.mask_id(caller idgen_catalog.caller, is
 DECLARE
   is_allowed constant boolean := idgen_catalog.require_right(
     caller, 'application', CASE WHEN is_forward THEN 'idgen_mask(%1$s.idgen, text)' ELSE 'idgen_unmask(idgen_catalog.c_text, text)' END);
+  secret constant bytea := idgen_catalog.secret_of(key);
   -- An id that is to be masked has passed its domain's check.
-  printed constant text := CASE WHEN is_forward THEN id ELSE idgen_catalog.try_id(id) END;
+  printed constant text := CASE WHEN is_forward THEN id ELSE idgen_catalog.read_id(id) END;
   digits constant bytea := replace(printed COLLATE "C", '#', '0');
-  ordinal constant bigint := idgen_catalog.ff1(idgen_catalog.secret_of(key), is_forward, 36, 12, right(printed, 3),
-    idgen_catalog.ordinal_of(digits));
+  ordinal constant bigint := idgen_catalog.ff1(secret, is_forward, 36, 12, right(printed, 3), idgen_catalog.ordinal_of(digits));
 BEGIN
-  IF id IS NOT NULL AND printed IS NULL THEN
-    RAISE invalid_text_representation USING
-      MESSAGE = format('invalid input syntax for type idgen: "%s"', idgen_catalog.quotable(id));
-  END IF;
   RETURN idgen_catalog.print_ordinal(ordinal / idgen_catalog.field_size(), ordinal % idgen_catalog.field_size())
          || right(printed, 3);
 END $$;
@@ -60,6 +56,9 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_bigint(
 
 CREATE OR REPLACE FUNCTION idgen_catalog.code_digit(number integer) RETURNS text
   LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN chr(get_byte('0123456789abcdefghjkmnpqrstvwxyz', number));
+
+CREATE OR REPLACE FUNCTION idgen_catalog.code_digit_value(digit text) RETURNS integer
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN strpos('123456789abcdefghjkmnpqrstvwxyz', digit COLLATE "C");
 
 CREATE OR REPLACE FUNCTION idgen_catalog.mask_code(
     caller idgen_catalog.caller, id bigint, key text, length integer, prefix text) RETURNS text
@@ -110,7 +109,7 @@ BEGIN
   IF starts_with(written, start) AND length(digits) = length AND digits ~ '^[0-9a-tv-z]+$' THEN
     value := 0;
     FOR place IN 1 .. length LOOP
-      value := value * 32 + strpos('123456789abcdefghjkmnpqrstvwxyz', substr(digits, place, 1));
+      value := value * 32 + idgen_catalog.code_digit_value(substr(digits, place, 1));
     END LOOP;
   END IF;
   value := idgen_catalog.ff1(idgen_catalog.secret_of(key), false, 32,
@@ -121,3 +120,31 @@ END $$;
 CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_code(code text, key text, length integer DEFAULT 13, prefix text DEFAULT '')
   RETURNS bigint
   LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.unmask_code(idgen_catalog.me(), code, key, length, prefix);
+
+-- Bits 49 to 52 are the version, and 65 and 66 the variant.
+CREATE OR REPLACE FUNCTION idgen_catalog.mask_uuid(caller idgen_catalog.caller, is_forward boolean, id uuid, key text) RETURNS uuid
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  is_allowed constant boolean := idgen_catalog.require_right(caller, 'application',
+    CASE WHEN is_forward THEN 'idgen_mask_uuid' ELSE 'idgen_unmask_uuid' END || '(uuid, text)');
+  half_size constant bigint := 1::bigint << 61;
+  bits varbit := idgen_catalog.bits_of(id);
+  is_fit constant boolean := substring(bits, 49, 4) || substring(bits, 65, 2) = CASE WHEN is_forward THEN B'011110' ELSE B'010010' END;
+  value numeric;
+BEGIN
+  bits := CASE WHEN is_fit THEN substring(bits, 1, 48) || substring(bits, 53, 12) || substring(bits, 67) END;
+  value := idgen_catalog.ff1(idgen_catalog.secret_of(key), is_forward, 2, 122, '',
+                             bits::bit(61)::bigint::numeric * half_size + substring(bits, 62)::bit(61)::bigint);
+  IF is_forward AND NOT is_fit THEN
+    RAISE invalid_parameter_value USING MESSAGE = format('UUID "%s" is not of version 7', id);
+  END IF;
+  bits := div(value, half_size)::bigint::bit(61) || (value % half_size)::bigint::bit(61);
+  RETURN idgen_catalog.uuid_of(substring(bits, 1, 48) || CASE WHEN is_forward THEN B'0100' ELSE B'0111' END
+                               || substring(bits, 49, 12) || B'10' || substring(bits, 61));
+END $$;
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_mask_uuid(id uuid, key text) RETURNS uuid
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_uuid(idgen_catalog.me(), true, id, key);
+
+CREATE OR REPLACE FUNCTION @extschema@.idgen_unmask_uuid(id uuid, key text) RETURNS uuid
+  LANGUAGE sql STABLE PARALLEL SAFE RETURN idgen_catalog.mask_uuid(idgen_catalog.me(), false, id, key);

@@ -7,6 +7,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.make_uuid7(unix_ms bigint, fraction int
                 || int8send((1::bigint << 63) | ((fraction & 15)::bigint << 58) | (random & 288230376151711743)),
                 'hex')::uuid;
 
+-- Four bytes of length come first.
+CREATE OR REPLACE FUNCTION idgen_catalog.uuid_of(bits varbit) RETURNS uuid
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN encode(substr(varbit_send(bits), 5), 'hex')::uuid;
+
 -- The low 62 bits of a version 4 UUID are random.
 CREATE OR REPLACE FUNCTION idgen_catalog.random_bits() RETURNS bigint
   LANGUAGE sql PARALLEL SAFE RETURN ('x' || encode(substr(uuid_send(gen_random_uuid()), 9), 'hex'))::bit(64)::bigint;

@@ -73,13 +73,13 @@ CREATE OR REPLACE FUNCTION idgen_catalog.word_in_long_text(value text) RETURNS t
 DECLARE
   word bytea;
 BEGIN
-  IF octet_length(idgen_catalog.trimmed(left(value, 256))) <= 15 THEN
+  IF octet_length(idgen_catalog.trimmed(left(value, 256))) <= 26 THEN
     word := btrim(convert_to(value, getdatabaseencoding()), convert_to(E' \t\n\013\f\r', 'SQL_ASCII'));
   END IF;
-  RETURN CASE WHEN length(word) <= 15 THEN idgen_catalog.folded(encode(word, 'escape')) END;
+  RETURN CASE WHEN length(word) <= 26 THEN idgen_catalog.folded(encode(word, 'escape')) END;
 END $$;
 
--- An id or a class, trimmed and in lower case.
+-- An id, a class or a ULID, trimmed and in lower case.
 CREATE OR REPLACE FUNCTION idgen_catalog.word_in(value text) RETURNS text
   LANGUAGE sql IMMUTABLE PARALLEL SAFE
   RETURN CASE WHEN octet_length(value) <= 256 THEN idgen_catalog.folded(value) ELSE idgen_catalog.word_in_long_text(value) END;
@@ -90,6 +90,18 @@ BEGIN
   id := idgen_catalog.word_in(id);
   RETURN CASE WHEN octet_length(id) = 15 THEN idgen_catalog.read_field(left(id, 6), 6)
     || idgen_catalog.read_field(substr(id, 7, 6), 6) || idgen_catalog.read_field(substr(id, 13), 3) END;
+END $$;
+
+CREATE OR REPLACE FUNCTION idgen_catalog.read_id(id text) RETURNS text
+  LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  printed constant text := idgen_catalog.try_id(id);
+BEGIN
+  IF printed IS NULL THEN
+    RAISE invalid_text_representation USING
+      MESSAGE = format('invalid input syntax for type idgen: "%s"', idgen_catalog.quotable(id));
+  END IF;
+  RETURN printed;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.read_class(class text) RETURNS text

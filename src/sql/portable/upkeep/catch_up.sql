@@ -123,7 +123,7 @@ BEGIN
   END IF;
   uses := ARRAY(SELECT use FROM idgen_catalog.uses_in(uses_to_read.tbl) use ORDER BY use.tbl, col);
   IF cardinality(uses) = 0 AND NOT EXISTS (
-       SELECT FROM pg_attribute WHERE attrelid = tbl AND (idgen_catalog.is_id(tbl, attname) OR idgen_catalog.default_of(tbl, attnum) ~ 'idgen_uuid[47][(]')) THEN
+       SELECT FROM pg_attribute WHERE attrelid = tbl AND (idgen_catalog.is_id(tbl, attname) OR idgen_catalog.default_of(tbl, attnum) ~ 'idgen_(uuid[47]|typeid|ulid|nanoid)[(]')) THEN
     RAISE invalid_parameter_value USING
       MESSAGE = format('table "%s" has no idgen column and no default that calls a generator', (idgen_catalog.table_named(tbl)).relname),
       HINT = 'Set the column''s default first, or make it own its sequence.';

@@ -13,10 +13,10 @@ BEGIN
   RETURN idgen_catalog.ordinal_of(digits);
 END $$;
 
-CREATE OR REPLACE FUNCTION idgen_catalog.id_bound(ordinal bigint, suffix text) RETURNS text
+CREATE OR REPLACE FUNCTION idgen_catalog.id_bound(ordinal bigint, suffix text, fill text) RETURNS text
   LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  RETURN idgen_catalog.print_ordinal(ordinal / idgen_catalog.field_size(), ordinal % idgen_catalog.field_size()) || suffix;
+  RETURN replace(idgen_catalog.print_ordinal(ordinal / idgen_catalog.field_size(), ordinal % idgen_catalog.field_size()), '#', fill) || suffix;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.is_id(tbl regclass, col name) RETURNS boolean
@@ -62,7 +62,8 @@ BEGIN
       JOIN pg_opclass o ON o.oid = indclass[0] JOIN pg_am m ON m.oid = opcmethod
      WHERE (attrelid, attname) = (use.tbl, use.col) AND amname = 'btree' AND opcdefault AND indisvalid AND indpred IS NULL
        AND indoption[0] IN (0, 3)
-       AND CASE use.kind WHEN 'high-low' THEN idgen_catalog.is_id(use.tbl, use.col) AND (attcollation, indcollation[0]) = ('"C"'::regcollation, attcollation)
+       AND CASE use.kind WHEN 'high-low' THEN (idgen_catalog.is_id(use.tbl, use.col) OR use.call ? 'fill')
+                                         AND (attcollation, indcollation[0]) = ('"C"'::regcollation, attcollation)
                          ELSE idgen_catalog.is_integer(idgen_catalog.type_of(use.tbl, use.col)) END);
 END $$;
 
@@ -73,23 +74,34 @@ CREATE OR REPLACE FUNCTION idgen_catalog.highest_in(
 DECLARE
   is_id constant boolean := use.kind = 'high-low';
   is_ordered constant boolean := idgen_catalog.has_ordered_index(use);
+  is_text_key constant boolean := is_id AND use.call IS NOT NULL;
   values_sql constant text := format('SELECT %s AS value, drawn::text FROM (SELECT %s AS drawn FROM %s new %%s OFFSET 0) rows',
     CASE WHEN is_id THEN 'idgen_catalog.ordinal_in(drawn)' ELSE 'drawn' END, replace(idgen_catalog.drawn_sql(use), '%', '%%'),
     replace(use.tbl::text, '%', '%%'));
+  range_sql constant text := format('WHERE new.%I BETWEEN ' || CASE WHEN NOT is_id THEN '$1 AND $2'
+    ELSE $q$idgen_catalog.id_bound($1, '', %2$L) AND idgen_catalog.id_bound($2, 'zzz', %2$L)$q$ END
+    || CASE WHEN is_text_key THEN $q$ AND new.%1$I ~ '^[0-9a-z]{15}$'$q$ ELSE '' END, use.col, coalesce(use.call ->> 'fill', '#'));
+  reached bigint := top;
+  first_met text;
 BEGIN
   -- An index is read downwards, from the end of one range after another.
-  WHILE is_ordered AND top >= (unused.lows)[1] LOOP
-    EXECUTE format('SELECT * FROM (%s) found WHERE value IS NOT NULL AND %s LIMIT 1', format(values_sql, format(
-                   'WHERE new.%I BETWEEN %s ORDER BY new.%1$I DESC', use.col,
-                   CASE WHEN is_id THEN 'idgen_catalog.id_bound($1, '''') AND idgen_catalog.id_bound($2, ''zzz'')' ELSE '$1 AND $2' END)), condition)
-      INTO value, printed USING (unused.lows)[1], top;
+  WHILE is_ordered AND reached >= (unused.lows)[1] LOOP
+    EXECUTE format('SELECT * FROM (%s) found WHERE value IS NOT NULL AND %s LIMIT 1',
+                   format(values_sql, format('%s ORDER BY new.%I DESC', range_sql, use.col)), condition)
+      INTO value, printed USING (unused.lows)[1], reached;
+    first_met := coalesce(first_met, printed);
     EXIT WHEN value IS NULL OR idgen_catalog.is_unused(unused, value);
-    top := (unused.highs)[width_bucket(value, unused.lows)];
+    reached := (unused.highs)[width_bucket(value, unused.lows)];
   END LOOP;
-  IF NOT is_ordered AND unused.lows IS NOT NULL THEN
-    EXECUTE format('SELECT * FROM (%s OFFSET 0) found WHERE value <= least($1, $3[width_bucket(value, $2)]) AND value >= $2[1] AND %s '
-                   'ORDER BY value DESC LIMIT 1', format(values_sql, ''), condition)
-      INTO value, printed USING top, unused.lows, unused.highs;
+  -- Of a text key that leaves other spellings: all that begin with #, and any that were passed over at the top.
+  IF (NOT is_ordered OR is_text_key) AND unused.lows IS NOT NULL THEN
+    EXECUTE format('SELECT * FROM ((%s OFFSET 0) UNION ALL SELECT $4, $5) found '
+                   'WHERE value <= least($1, $3[width_bucket(value, $2)]) AND value >= $2[1] AND %s ORDER BY value DESC LIMIT 1',
+                   format(values_sql, CASE WHEN is_ordered THEN format(
+                     $q$WHERE new.%I < '0' OR new.%1$I BETWEEN %L AND %L$q$, use.col,
+                     coalesce(replace(first_met, '#', '0'), idgen_catalog.id_bound((unused.lows)[1], '', '0')),
+                     idgen_catalog.id_bound(top, 'zzz', '0')) END), condition)
+      INTO value, printed USING top, unused.lows, unused.highs, value, printed;
   END IF;
 END $$;
 

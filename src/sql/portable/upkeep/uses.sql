@@ -1,8 +1,5 @@
 -- Which columns hold whose values. Nothing here reads a user's table.
 
-CREATE OR REPLACE FUNCTION idgen_catalog.id_type() RETURNS regtype
-  LANGUAGE sql STABLE RETURN '@extschema@.idgen'::regtype;
-
 -- The columns of type idgen, and those whose default calls idgen_next. What a partition inherits is left to its parent.
 CREATE OR REPLACE FUNCTION idgen_catalog.id_columns()
   RETURNS TABLE (tbl regclass, num smallint, col name, expression text, is_id boolean)
@@ -12,7 +9,7 @@ BEGIN ATOMIC
     SELECT idgen_catalog.id_type()::oid UNION SELECT t.oid FROM pg_type t JOIN id_type ON typbasetype = id_type.oid
   ), drawing AS (
     SELECT classid, objid FROM pg_depend
-     WHERE (refclassid, refobjid) = ('pg_proc'::regclass, '@extschema@.idgen_next(text)'::regprocedure)
+     WHERE (refclassid, refobjid) = ('pg_proc'::regclass, idgen_catalog.next_function())
   )
   SELECT attrelid::regclass, attnum, attname, expression, atttypid IN (TABLE id_type)
     FROM pg_attribute a JOIN pg_class c ON c.oid = attrelid,
@@ -53,6 +50,7 @@ BEGIN
   use.kind := CASE function WHEN 'nextval' THEN 'counter' WHEN 'idgen_incr' THEN 'counter' WHEN 'idgen_next' THEN 'high-low'
                             ELSE substr(function, 7) END;
   use.call := CASE use.kind
+    WHEN 'high-low' THEN CASE WHEN type <> 'bpchar'::regtype AND idgen_catalog.spelled_call(expression) IS NOT NULL THEN '{"fill": "0"}' END::jsonb
     WHEN 'snowflake' THEN '{"layout": "twitter"}' || idgen_catalog.call_in(expression, function, '{layout}')
     WHEN 'serial' THEN '{"zone": "UTC"}' || idgen_catalog.call_in(expression, function, '{seq,format,zone}')
     WHEN 'gapless' THEN '{"format": "{0}"}' || idgen_catalog.call_in(expression, function, '{series,format,zone}') END;

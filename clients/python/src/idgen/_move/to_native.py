@@ -46,6 +46,9 @@ class _Rewriter:
                 arguments = level[index + 1].items
                 if self._is_cast_id(arguments[:3]) and has(arguments, 3, ","):
                     del arguments[1:3]
+            elif names(level, index, self._home, "idgen_find") and has(level, index + 3, "("):
+                if self._is_cast_id(arguments := level[index + 3].items):
+                    del arguments[1:]
             elif has(level, index, "min", "(") or has(level, index, "max", "("):
                 self._aggregate(level, index)
             elif has(level, index, "(", "::") and names(level, index + 2, self._home, "idgen"):

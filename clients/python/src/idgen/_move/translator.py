@@ -64,7 +64,8 @@ class Translator:
     def _expressions(self, nodes: Nodes) -> tuple[str, bool]:
         for level, index in places(nodes):
             # Version 1.1's, which an update has put aside for the definitions that name them.
-            if names(level, index, "idgen_catalog", "idgen_make", "idgen_try", "idgen_unmask"):
+            if names(level, index, "idgen_catalog",
+                     "idgen_make", "idgen_try", "idgen_unmask", "idgen_find"):
                 level[index:index + 1] = parse(f" {identifier(self._home)}")
         if self._direction == NATIVE:
             return to_native(nodes, self._home, self._target.accepts), False
