@@ -4,7 +4,7 @@ CREATE DOMAIN note_id AS varchar(15) DEFAULT idgen_url(idgen_next('n'));
 CREATE TABLE buyer (id text COLLATE "C" PRIMARY KEY DEFAULT idgen_url(idgen_next('buy')), name text);
 CREATE TABLE note (id note_id PRIMARY KEY);
 CREATE TABLE cast_key (id varchar(20) PRIMARY KEY DEFAULT idgen_url(id => idgen_next(class => 'AB'))::varchar(20));
-CREATE TABLE of_tenant (id text PRIMARY KEY DEFAULT idgen_url(idgen_next(current_setting('app.class'))));
+CREATE TABLE of_tenant (id text PRIMARY KEY DEFAULT (idgen_url(idgen_next(current_setting('app.class'))) COLLATE "C"));
 CREATE TABLE split (id varchar PRIMARY KEY DEFAULT idgen_url(idgen_next('spl'))) PARTITION BY HASH (id);
 CREATE TABLE split_0 PARTITION OF split FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE split_1 (id varchar NOT NULL) PARTITION BY RANGE (id);

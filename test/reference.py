@@ -43,6 +43,7 @@ def members(cluster: Cluster) -> tuple[set[Member], set[Member]]:
     portable.install_idgen(edition="portable")
     return set(native.rows(MEMBERS)), {
         (call.replace("anycompatible", "timestamp with time zone")
+         .replace("idgen_find(id idgen_catalog.c_text", "idgen_find(id idgen")
          .replace("idgen_catalog.c_text", "text"), result, does, is_fixed)
         for call, result, does, is_fixed in portable.rows(MEMBERS)}
 

@@ -65,15 +65,17 @@ ColumnDefault analyse_default(Node* expression, Oid extension_schema) {
   if (found.calls.size() != 1) return found;
 
   OwnCall call(without_casts(expression), extension_schema);
-  const std::optional<Mask> mask = mask_in(call);
+  const auto unwrap = [&] { call = OwnCall(without_casts(call.argument(0)), extension_schema); };
   const bool is_url = call.is("idgen_url");
-  if (mask || is_url) call = OwnCall(without_casts(call.argument(0)), extension_schema);
+  if (is_url) unwrap();
+  const std::optional<Mask> mask = mask_in(call);
+  if (mask) unwrap();
   const GeneratorKind* kind = kind_of(call);
   found.is_plain = kind != nullptr && kind->identify(call) &&
                    (!mask || mask->values == kind->values) &&
                    (kind->values != Values::kFormatted || found.calls.begin()->format != nullptr);
   if (found.is_plain) found.mask = mask;
-  found.is_url = found.is_plain && is_url && kind->values == Values::kIds;
+  found.is_url = found.is_plain && is_url && !mask && kind->values == Values::kIds;
   return found;
 }
 

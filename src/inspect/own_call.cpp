@@ -49,6 +49,8 @@ Node* without_casts(Node* node) {
       node = reinterpret_cast<Node*>(castNode(RelabelType, node)->arg);
     } else if (IsA(node, CoerceViaIO)) {
       node = reinterpret_cast<Node*>(castNode(CoerceViaIO, node)->arg);
+    } else if (IsA(node, CollateExpr)) {
+      node = reinterpret_cast<Node*>(castNode(CollateExpr, node)->arg);
     } else if (IsA(node, CoerceToDomain)) {
       node = reinterpret_cast<Node*>(castNode(CoerceToDomain, node)->arg);
     } else if (IsA(node, FuncExpr) &&

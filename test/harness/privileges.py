@@ -72,7 +72,7 @@ def owned_database(cluster: Cluster, preparation: str = "") -> Database:
 
 FURNISHINGS = """
     SELECT ids.idgen_create_key('k'), ids.idgen_gapless('s');
-    CREATE TABLE ids.feed (id uuid PRIMARY KEY DEFAULT ids.idgen_uuid7());
+    CREATE TABLE ids.feed (id pg_catalog.int4 PRIMARY KEY GENERATED ALWAYS AS IDENTITY);
     INSERT INTO ids.feed DEFAULT VALUES;
     GRANT SELECT ON ids.feed TO PUBLIC;
     CREATE SEQUENCE ids.counter;

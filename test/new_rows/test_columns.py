@@ -5,6 +5,8 @@ import re
 import pytest
 from psycopg import errors
 
+from harness.privileges import traps
+
 pytestmark = pytest.mark.both_editions
 
 READ = "SELECT n FROM idgen_rows_after(NULL::t, %s, %s)"
@@ -56,6 +58,15 @@ def test_a_lease_before_the_servers_session_counts_until_a_catch_up(connection):
     connection.execute("INSERT INTO t VALUES (1); SELECT idgen_catch_up()")
     connection.execute("INSERT INTO t VALUES (2)")
     assert connection.column(READ, (None, 10)) == [1, 2]
+
+
+def test_the_hint_adds_its_column_above_a_partition(connection):
+    connection.execute("CREATE TABLE whole (n int) PARTITION BY LIST (n);"
+                       " CREATE TABLE t PARTITION OF whole DEFAULT")
+    follow_hint(connection)
+    connection.execute("INSERT INTO whole VALUES (2), (1)")
+    assert connection.column(
+        "SELECT n FROM idgen_rows_after(NULL::t, NULL, col => 'read_order')") == [2, 1]
 
 
 def test_the_hint_for_a_cache_empties_every_connections(database, connection):
@@ -139,6 +150,16 @@ def test_a_batch_reads_no_more_for_a_long_backlog_with_no_statistics(connection)
         CREATE TABLE t (n int, id serial PRIMARY KEY) WITH (autovacuum_enabled = off);
         INSERT INTO t SELECT generate_series(1, 100000)""")
     assert rows_fetched(connection, "10", 1000) < 1100
+
+
+@pytest.mark.parametrize("column", [
+    *HIGH_LOW, "text PRIMARY KEY DEFAULT idgen_ulid()", "serial PRIMARY KEY"])
+def test_nothing_on_the_callers_path_stands_in_for_the_servers(connection, column):
+    connection.execute(f"CREATE TABLE t (n int, id {column}); INSERT INTO t VALUES (1), (2)")
+    first = connection.value("SELECT ' ' || id FROM t WHERE n = 1")
+    connection.execute(f"CREATE SCHEMA hostile; {traps('hostile')} {traps('pg_temp')}"
+                       " SET search_path = hostile, public, pg_catalog")
+    assert connection.column(READ, (first, 5)) == [2]
 
 
 def test_the_callers_path_and_settings_change_nothing(make_database):

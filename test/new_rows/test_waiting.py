@@ -132,6 +132,17 @@ def test_a_table_that_is_dropped_meanwhile_is_an_error(scene):
     assert isinstance(reading.exception(), errors.UndefinedTable)
 
 
+def test_so_is_one_that_is_swapped_for_another(scene):
+    scene.database.execute("INSERT INTO other DEFAULT VALUES")
+    # A connection that does not know the table's type yet would wait while it parses the call.
+    reader = scene.begin(f"{READ.format('other')}; COMMIT")
+    writer = scene.begin("ALTER TABLE other RENAME TO old")
+    reading = scene.pool.submit(reader.column, READ.format("other"))
+    wait_until(lambda: scene.is_waiting(reader, "relation"))
+    writer.execute("CREATE TABLE other AS TABLE old; DROP TABLE old; COMMIT")
+    assert isinstance(reading.exception(), errors.UndefinedTable)
+
+
 def test_the_wait_obeys_lock_timeout_and_names_the_writer(scene):
     scene.database.execute("INSERT INTO event DEFAULT VALUES")
     writer = scene.begin("INSERT INTO event DEFAULT VALUES")

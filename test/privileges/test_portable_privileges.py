@@ -101,7 +101,7 @@ def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
                   "note_skips", "require_own_node", "current_timeline", "next_snowflake",
                   "jump_as_owner", "sessions", "guard_keys", "unused_ids", "unused_snowflakes",
                   "read_unused_as_owner", "gapless_state", "sessions_out", "drop_sessions",
-                  "raise_series", "layout_gauges", "check_state"}
+                  "raise_series", "layout_gauges", "check_state", "mask_uuid", "has_leased"}
 
 
 @pytest.mark.parametrize("call", [
@@ -115,6 +115,7 @@ def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
     "drop_sessions(idgen_catalog.me(), 9)", "raise_series(idgen_catalog.me(), 's', 0, 9)",
     "layout_gauges(idgen_catalog.me(), '{}')", "check_state(idgen_catalog.me(), 0)",
     "claim_slot(7)", "retire_below(9)", "mend_privileges()", "export_state()",
+    "mask_uuid(NULL, true, NULL, 'k')",
     "mask_id(NULL, true, '', 'k')", "note_skips(idgen_catalog.me(), '{}', '{}', 1)",
     "begin_period(idgen_catalog.me(), 'counter', idgen_catalog.read_format('{YY}{0}'), 'UTC', 2020)"
 ])
@@ -209,8 +210,8 @@ def test_all_code_is_bound_beforehand_or_fixes_its_search_path(connection):
         SELECT proname FROM pg_proc JOIN idgen_catalog.member USING (oid)
         WHERE prosqlbody IS NULL
           AND NOT coalesce(proconfig, '{}') @> '{"search_path=pg_catalog, pg_temp"}'
-        ORDER BY 1""") == ["next_ordinal", "next_serial", "next_snowflake", "require_right",
-                           "secret_of", "statement_mark"]
+        ORDER BY 1""") == ["idgen_rows_after", "next_ordinal", "next_serial", "next_snowflake",
+                           "require_right", "secret_of", "statement_mark"]
 
 
 GUARDED = [call for roles, call in CALLS.values() if roles == {"owner"}]

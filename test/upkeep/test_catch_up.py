@@ -67,9 +67,11 @@ def test_goes_on_after_the_import(connection, edition, column, imported, followi
 @pytest.mark.both_editions
 @pytest.mark.parametrize("type, wrapped", [
     ("text", "{}"), ("text", "idgen_mask_code({}, 'k')"), ("bigint", "idgen_mask_bigint({}, 'k')"),
-    ("char(15)", "{}"), ("text", "idgen_url({})"), ("text", "idgen_mask({}, 'k')")],
-    ids=["counter", "code", "masked number", "id", "url", "masked id"])
-def test_a_scan_finds_the_highest_wherever_it_lies(connection, type, wrapped):
+    ("char(15)", "{}"), ("text", "idgen_url({})"), ("text", "idgen_mask({}, 'k')"),
+    ('text COLLATE "C"', "idgen_url(idgen_mask({}, 'k')::idgen)")],
+    ids=["counter", "code", "masked number", "id", "url", "masked id", "masked url"])
+def test_a_scan_finds_the_highest_wherever_it_lies(connection, edition, type, wrapped):
+    wrapped = as_id(wrapped, edition)
     is_id = type == "char(15)" or wrapped.startswith(("idgen_url(", "idgen_mask("))
     drawn = "idgen_next('a')" if is_id else "idgen_incr('s')"
     made = "idgen_make(n, 0, 'a')" if is_id else "n"

@@ -47,3 +47,12 @@ def test_the_index_passes_over_sessions_that_are_used_and_ids_that_are_far(conne
 def test_a_key_with_no_stored_state_has_nothing_to_catch_up_with(connection, default):
     connection.execute(f"CREATE TABLE t (id text PRIMARY KEY DEFAULT {default})")
     assert connection.rows("SELECT FROM idgen_catch_up('t')") == connection.rows(FINDINGS) == []
+
+
+def test_finding_waits_for_no_table_with_another_text_key(database, connection):
+    connection.execute(f"""
+        {TABLE.format("text")}; INSERT INTO t DEFAULT VALUES; SET lock_timeout = '10s';
+        CREATE TABLE other (x text, id text GENERATED ALWAYS AS (lower(x)) STORED PRIMARY KEY)""")
+    with database.connect(autocommit=False) as locker:
+        locker.execute("LOCK other")
+        assert connection.value("SELECT tbl::text FROM idgen_find('000001000000cus')") == "t"

@@ -28,3 +28,34 @@ CREATE OR REPLACE FUNCTION idgen_catalog.arguments_in(expression text, function 
   RETURN (SELECT substr(call, length(head) + 1)
             FROM ltrim(expression, '(') call, format('%s.%s(', idgen_catalog.home(), function) head
            WHERE starts_with(call, head));
+
+-- The increasing generator whose values a default gives as they are, and the constant that names its layout or prefix.
+-- The server prints an operator in parentheses, so what begins with a call is nothing but that call.
+CREATE OR REPLACE FUNCTION idgen_catalog.increasing_call(expression text, OUT generator text, OUT argument text)
+  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $body$
+DECLARE
+  call text COLLATE "C" := expression;
+  stem constant text COLLATE "C" := idgen_catalog.id_type() || '_';
+  parts text[];
+  cut_at integer;
+BEGIN
+  WHILE starts_with(call, '(') LOOP
+    parts := regexp_match(call, $r$^[(](.*)(?:[)]::((?:[\w .]|"[^"]*")+)(?:[(]([^()]*)[)])?| COLLATE (?:[\w.]|"[^"]*")+[)])$$r$);
+    call := CASE WHEN parts[2] IN ('real', 'double precision') THEN NULL ELSE parts[1] END;
+    cut_at := least(cut_at, CASE WHEN parts[2] IN ('character', 'character varying') THEN parts[3] END::integer);
+  END LOOP;
+  IF starts_with(call, 'nextval(''') THEN
+    generator := 'nextval';
+  ELSIF starts_with(call, stem) THEN
+    call := replace(substr(call, length(stem) + 1), 'url(id => ', 'url(');
+    IF starts_with(call, 'next(') OR starts_with(call, 'url(' || stem || 'next(')
+       OR call ~ $r$^(?:incr|snowflake|uuid7|typeid|ulid)[(](?:\w+ => )?[')]$r$ THEN
+      generator := 'idgen_' || split_part(call, '(', 1);
+    END IF;
+  END IF;
+  argument := CASE WHEN generator IN ('idgen_snowflake', 'idgen_typeid') THEN split_part(call, '''', 2) ELSE '' END;
+  IF cut_at IS NOT NULL THEN
+    generator := CASE WHEN cut_at >= CASE generator WHEN 'idgen_uuid7' THEN 36 WHEN 'idgen_ulid' THEN 26
+                                       WHEN 'idgen_typeid' THEN 26 + length(argument) + (argument <> '')::integer ELSE 15 END THEN generator END;
+  END IF;
+END $body$;

@@ -1,5 +1,6 @@
 -- Whether a column gets its values in order across connections. Readers ask at every call, so this takes
--- few queries, whose plans its callers have the server keep. Nothing here locks a user's table.
+-- few queries of its own, whose plans are kept, in place of default_of, type_of and filled_columns.
+-- Nothing here locks a user's table.
 
 -- The tables through which rows can come into this one. One that it is a partition of draws the id
 -- before it locks the partition.
@@ -14,31 +15,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.refuse_order(tbl regclass, col name, ca
 BEGIN
   RAISE object_not_in_prerequisite_state USING DETAIL = cause,
     MESSAGE = concat('cannot read table ', tbl, ' in order', ' of column "' || col || '"'),
-    HINT = coalesce(hint, format('Name a column that increases in col. To add one, run: ALTER TABLE %s ADD read_order bigint '
-                                 'DEFAULT %s.idgen_snowflake(); CREATE INDEX ON %1$s (read_order);', tbl, idgen_catalog.home()));
+    HINT = coalesce(hint, format(
+      'Read by another column, as in col => ''read_order''. To add that one, run: ALTER TABLE %s ADD read_order bigint '
+      'DEFAULT %s.idgen_snowflake(); CREATE INDEX ON %1$s (read_order);', coalesce(pg_partition_root(tbl), tbl), idgen_catalog.home()));
 END $$;
-
--- The generator whose values a default gives as they are, and the constant that names its sequence, layout or prefix.
--- The server prints an operator in parentheses, so what begins with a call is nothing but that call.
-CREATE OR REPLACE FUNCTION idgen_catalog.increasing_call(expression text, OUT generator text, OUT argument text)
-  LANGUAGE plpgsql STABLE PARALLEL SAFE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off AS $body$
-DECLARE
-  call text COLLATE "C" := expression;
-  stem constant text COLLATE "C" := idgen_catalog.id_type() || '_';
-BEGIN
-  WHILE starts_with(call, '(') LOOP
-    call := substring(call FROM $r$^[(](.*)[)]::(?:[\w .]|"[^"]*")+(?:[(][^()]*[)])?$$r$);
-  END LOOP;
-  IF starts_with(call, 'nextval(''') THEN
-    generator := 'nextval';
-  ELSIF starts_with(call, stem) THEN
-    call := replace(substr(call, length(stem) + 1), 'url(id => ', 'url(');
-    generator := CASE WHEN starts_with(call, 'next(') OR starts_with(call, 'url(' || stem || 'next(')
-                        OR call ~ $r$^(?:incr|snowflake|uuid7|typeid|ulid)[(](?:\w+ => )?[')]$r$ THEN 'idgen_' || split_part(call, '(', 1) END;
-  END IF;
-  argument := CASE WHEN generator IN ('idgen_next', 'idgen_url') OR call LIKE '%()' THEN ''
-                   ELSE replace(split_part(substr(call, strpos(call, '''') + 1), '''::', 1), '''''', '''') END;
-END $body$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.holds_ids(type regtype) RETURNS boolean
   LANGUAGE sql STABLE
@@ -68,30 +48,36 @@ CREATE OR REPLACE FUNCTION idgen_catalog.order_of(tbl regclass, inlets oid[], co
 DECLARE
   source record;
   call record;
+  seq regclass;
   options record;
 BEGIN
   FOR source IN
-    SELECT attrelid, attnum, atttypid, attidentity, CASE attgenerated WHEN '' THEN (
-             SELECT pg_get_expr(adbin, 0) FROM pg_attrdef WHERE (adrelid, adnum) = (attrelid, attnum)) ELSE '' END AS expression
-      FROM pg_attribute WHERE attrelid = ANY (inlets) AND attname = col
+    SELECT attrelid, attnum, atttypid, attidentity, 'pg_attrdef'::regclass AS catalog, d.oid AS id, NULL::regclass AS seq,
+           CASE attgenerated WHEN '' THEN pg_get_expr(adbin, 0) ELSE '' END AS expression
+      FROM pg_attribute LEFT JOIN LATERAL (SELECT oid, adbin FROM pg_attrdef WHERE (adrelid, adnum) = (attrelid, attnum) OFFSET 0) d ON true
+     WHERE attrelid = ANY (inlets) AND attname = col
   LOOP
     IF source.attidentity <> '' THEN
       -- From PostgreSQL 17, a partition is marked with its parent's identity, and has no sequence.
-      source.expression := (
-        SELECT format('nextval(%L::regclass)', objid::regclass) FROM pg_depend
-         WHERE (refclassid, refobjid, refobjsubid, classid, deptype) = ('pg_class'::regclass, source.attrelid, source.attnum, 'pg_class'::regclass, 'i'));
+      SELECT objid, format('nextval(''%s'')', objid) INTO source.seq, source.expression FROM pg_depend
+       WHERE (refclassid, refobjid, refobjsubid, classid, deptype) = ('pg_class'::regclass, source.attrelid, source.attnum, 'pg_class'::regclass, 'i');
     ELSIF source.expression IS NULL AND source.atttypid <> type THEN
-      source.expression := (SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type WHERE oid = source.atttypid);
+      SELECT tableoid, oid, pg_get_expr(typdefaultbin, 0) INTO source.catalog, source.id, source.expression FROM pg_type WHERE oid = source.atttypid;
     END IF;
     CONTINUE WHEN source.expression IS NULL;
     call := idgen_catalog.increasing_call(source.expression);
+    IF call.generator IN ('nextval', 'idgen_incr') AND source.seq IS NULL THEN
+      SELECT refobjid INTO source.seq FROM pg_depend
+       WHERE (classid, objid) = (source.catalog, source.id) AND refclassid = 'pg_class'::regclass AND refobjsubid = 0;
+    END IF;
     IF call.generator IS NULL THEN
       PERFORM idgen_catalog.refuse_order(tbl, col, 'Its default is not known to increase across connections.');
-    ELSIF (generator, argument) <> (call.generator, call.argument) THEN
+    ELSIF (generator, argument, seq) <> (call.generator, call.argument, source.seq) THEN
       PERFORM idgen_catalog.refuse_order(tbl, col, 'Its partitions or children draw from different generators.');
     END IF;
     generator := call.generator;
     argument := call.argument;
+    seq := source.seq;
   END LOOP;
 
   IF generator IS NULL THEN
@@ -99,14 +85,13 @@ BEGIN
   ELSIF idgen_catalog.is_integer(type) <> (generator IN ('nextval', 'idgen_incr', 'idgen_snowflake')) OR NOT idgen_catalog.holds_ids(type) THEN
     PERFORM idgen_catalog.refuse_order(tbl, col, format('Its type, %s, does not keep the order of its default.', type));
   ELSIF generator IN ('nextval', 'idgen_incr') THEN
-    SELECT seqrelid::regclass AS seq, seqcache, seqincrement > 0 AND NOT seqcycle AND relpersistence <> 'u' AS only_rises INTO options
-      FROM pg_sequence, pg_class c
-     WHERE seqrelid = c.oid AND (relnamespace, relname) = (to_regnamespace(quote_ident((parse_ident(argument))[1])), (parse_ident(argument))[2]::name);
+    SELECT seqcache, seqincrement > 0 AND NOT seqcycle AND relpersistence <> 'u' AS only_rises INTO options
+      FROM pg_sequence, pg_class WHERE seqrelid = seq AND oid = seq;
     IF options.only_rises IS NOT TRUE THEN
       PERFORM idgen_catalog.refuse_order(tbl, col, 'Its sequence descends, cycles, or is unlogged and so starts again after a crash.');
     ELSIF options.seqcache > 1 AND idgen_catalog.uses_cache(generator) THEN
       PERFORM idgen_catalog.refuse_order(tbl, col, 'Its sequence has a cache, so each connection draws from a range of its own.',
-                                         format('First run: ALTER SEQUENCE %s CACHE 1;', options.seq));
+                                         format('First run: ALTER SEQUENCE %s CACHE 1;', seq));
     END IF;
   END IF;
 END $$;

@@ -5,7 +5,8 @@
 -- column would spell it.
 CREATE OR REPLACE FUNCTION idgen_catalog.reading_of(
     row_type regtype, after text, max_rows integer, INOUT col name,
-    OUT tbl regclass, OUT columns text, OUT generator text, OUT key text, OUT home text, OUT start text, OUT is_respelled boolean)
+    OUT tbl regclass, OUT columns text, OUT generator text, OUT prefix text, OUT key text,
+    OUT home text, OUT start text, OUT is_respelled boolean)
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
   has_family boolean;
@@ -49,6 +50,7 @@ BEGIN
   END LOOP;
   source := idgen_catalog.order_of(tbl, inlets, col, type);
   generator := source.generator;
+  prefix := source.argument;
   key := 't.' || quote_ident(col);
   home := 'pg_catalog';
   start := after;
@@ -60,7 +62,7 @@ BEGIN
     IF NOT idgen_catalog.keeps_order(sorting, generator) THEN
       key := key || ' COLLATE pg_catalog."C"';
     END IF;
-    start := idgen_catalog.respelled(after, generator, source.argument);
+    start := idgen_catalog.respelled(after, generator, prefix);
   END IF;
   is_respelled := start COLLATE "C" IS DISTINCT FROM after;
 END $$;
@@ -72,21 +74,31 @@ CREATE OR REPLACE FUNCTION idgen_catalog.rows_sql(tbl regclass, key text, home t
                 tbl, key, home, comparison, value);
 
 -- To be called after the highest id has been seen: that may be of a lease, or in a partition, that is new.
-CREATE OR REPLACE FUNCTION idgen_catalog.settle(tbl regclass, col name, generator text, has_rows boolean) RETURNS boolean
+CREATE OR REPLACE FUNCTION idgen_catalog.settle(tbl regclass, col name, generator text, prefix text, top text) RETURNS boolean
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET plan_cache_mode = force_generic_plan SET jit = off AS $$
 DECLARE
   inlets oid[];
 BEGIN
-  IF generator IN ('idgen_next', 'idgen_url') AND idgen_catalog.has_leased() THEN
-    PERFORM idgen_catalog.refuse_order(tbl, col, 'A session has been leased, so high-low ids do not come in order.');
-  ELSIF has_rows THEN
-    SELECT CASE WHEN relhassubclass OR relispartition THEN idgen_catalog.inlets_of(tbl) ELSE ARRAY[oid] END INTO inlets FROM pg_class WHERE oid = tbl;
-    -- A first look, which costs less.
-    IF EXISTS (SELECT FROM pg_lock_status() WHERE relation = ANY (inlets) AND mode <> 'AccessShareLock') THEN
-      PERFORM idgen_catalog.await_writers(tbl, inlets);
+  IF generator IN ('idgen_next', 'idgen_url') THEN
+    IF idgen_catalog.has_leased() THEN
+      PERFORM idgen_catalog.refuse_order(tbl, col, 'A session has been leased, so high-low ids do not come in order.');
+    END IF;
+  ELSIF generator IN ('idgen_uuid7', 'idgen_typeid', 'idgen_ulid') AND top IS NOT NULL THEN
+    IF idgen_catalog.is_out_of_reach(top, generator, prefix) THEN
+      PERFORM idgen_catalog.refuse_order(tbl, col, format('It holds "%s", which is above the ids that its default gives.', idgen_catalog.quotable(top)));
     END IF;
   END IF;
-  RETURN has_rows;
+  IF top IS NULL THEN
+    RETURN false;
+  END IF;
+  SELECT CASE WHEN relhassubclass OR relispartition THEN idgen_catalog.inlets_of(tbl) ELSE ARRAY[oid] END INTO inlets FROM pg_class WHERE oid = tbl;
+  -- A first look, which costs less.
+  IF NOT FOUND OR EXISTS (SELECT FROM pg_lock_status() WHERE relation = ANY (inlets) AND mode <> 'AccessShareLock') THEN
+    PERFORM idgen_catalog.await_writers(tbl, inlets);
+    -- It may have been dropped.
+    PERFORM idgen_catalog.table_named(tbl);
+  END IF;
+  RETURN true;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.refuse_start(col name, after text) RETURNS text
@@ -100,7 +112,7 @@ END $$;
 CREATE OR REPLACE FUNCTION @extschema@.idgen_rows_after(tbl anyelement, after text, max_rows integer DEFAULT 1000, col name DEFAULT NULL)
   RETURNS SETOF anyelement LANGUAGE plpgsql AS $$
 DECLARE
-  r record := idgen_catalog.reading_of(pg_catalog.pg_typeof(tbl), after, max_rows, col);
+  r pg_catalog.record := idgen_catalog.reading_of(pg_catalog.pg_typeof(tbl), after COLLATE pg_catalog."C", max_rows, col);
   stored pg_catalog.bool;
   top pg_catalog.text;
 BEGIN
@@ -116,10 +128,10 @@ BEGIN
     RAISE SQLSTATE 'IDGEN';
   EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
   END;
-  IF idgen_catalog.settle(r.tbl, r.col, r.generator, top IS NOT NULL) THEN
+  IF idgen_catalog.settle(r.tbl, r.col, r.generator, r.prefix, top COLLATE pg_catalog."C") THEN
     -- Seeing a range, the planner could expect few rows, and sort all that are still to be read.
     RETURN QUERY EXECUTE pg_catalog.format(
-      'SELECT %s %s AND (%s OPERATOR(%s.<=) %L) IS TRUE ORDER BY %3$s LIMIT %6$s',
+      'SELECT %s %s AND (%s OPERATOR(%s.<=) %L) IS TRUE ORDER BY %3$s FETCH FIRST %6$s ROWS WITH TIES',
       r.columns, idgen_catalog.rows_sql(r.tbl, r.key, r.home, '>', after), r.key, r.home, top, max_rows);
   END IF;
 END $$;

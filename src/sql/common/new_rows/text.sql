@@ -1,4 +1,4 @@
--- Columns that hold their ids as text.
+-- Columns that hold their ids as text, or that hold UUIDs.
 
 -- As the generator prints the id, or NULL if the text is none of its ids.
 CREATE OR REPLACE FUNCTION idgen_catalog.respelled(id text, generator text, prefix text) RETURNS text
@@ -9,6 +9,15 @@ CREATE OR REPLACE FUNCTION idgen_catalog.respelled(id text, generator text, pref
     WHEN 'idgen_ulid' THEN @extschema@.idgen_to_ulid(@extschema@.idgen_from_ulid(id))
     WHEN 'idgen_typeid' THEN @extschema@.idgen_to_typeid(@extschema@.idgen_from_typeid(idgen_catalog.folded(id), prefix), prefix)
     ELSE substring(idgen_catalog.folded(id) COLLATE "C" FROM '^[0-9a-f]{8}(?:-[0-9a-f]{4}){4}[0-9a-f]{8}$') END;
+
+-- Whether a generator of version 7 UUIDs would go on below that id for over a day: after a change of prefix, say, or above
+-- random UUIDs. A reader that had got so far would see no new row again.
+CREATE OR REPLACE FUNCTION idgen_catalog.is_out_of_reach(id text, generator text, prefix text) RETURNS boolean
+  LANGUAGE sql
+  RETURN id COLLATE "C" > CASE generator
+    WHEN 'idgen_uuid7' THEN @extschema@.idgen_uuid7_min(clock_timestamp() + '24 hours')::text
+    WHEN 'idgen_ulid' THEN @extschema@.idgen_to_ulid(@extschema@.idgen_uuid7_min(clock_timestamp() + '24 hours'))
+    ELSE @extschema@.idgen_to_typeid(@extschema@.idgen_uuid7_min(clock_timestamp() + '24 hours'), prefix) END;
 
 -- Whether a collation sorts the generator's ids as "C" does, so that the column's own index can serve. Some
 -- languages put "ch" or "aa" elsewhere, so all pairs of digits are tried. The connection keeps the answer.

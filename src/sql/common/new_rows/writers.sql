@@ -6,7 +6,7 @@
 CREATE OR REPLACE FUNCTION idgen_catalog.writers_of(inlets oid[]) RETURNS TABLE (transaction text, pid integer)
   LANGUAGE sql STABLE
 BEGIN ATOMIC
-  SELECT virtualtransaction, pid FROM pg_locks
+  SELECT virtualtransaction, pid FROM pg_lock_status()
    WHERE locktype = 'relation' AND granted AND (pid IS DISTINCT FROM pg_backend_pid())
      AND (mode = 'AccessExclusiveLock' OR mode IN ('RowExclusiveLock', 'ShareUpdateExclusiveLock') AND relation = ANY (inlets))
      AND database = (SELECT oid FROM pg_database WHERE datname = current_database())
@@ -22,7 +22,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.is_awaited_by(pids integer[]) RETURNS b
 BEGIN
   RETURN pg_backend_pid() IN (
     WITH RECURSIVE shown AS MATERIALIZED (
-      SELECT pid, objid::integer AS other FROM pg_locks WHERE locktype = 'advisory' AND (classid, objsubid) = (idgen_catalog.awaiting_key(), 2)
+      SELECT pid, objid::integer AS other FROM pg_lock_status() WHERE locktype = 'advisory' AND (classid, objsubid) = (idgen_catalog.awaiting_key(), 2)
     ), awaited (pid) AS (
       SELECT unnest(pids)
       UNION SELECT unnest(pg_blocking_pids(a.pid) || ARRAY(SELECT other FROM shown WHERE shown.pid = a.pid)) FROM awaited a)
@@ -50,7 +50,7 @@ BEGIN
       RAISE lock_not_available USING MESSAGE = 'canceling statement due to lock timeout', DETAIL = detail;
     ELSIF waited > current_setting('deadlock_timeout')::interval AND idgen_catalog.is_awaited_by(pids) THEN
       RAISE deadlock_detected USING MESSAGE = 'deadlock detected', DETAIL = detail || ' A writer is waiting for this transaction.',
-        HINT = 'Call idgen_rows_after before the transaction takes a lock that the table''s writers need.';
+        HINT = 'Roll back and call again, before the transaction takes any lock that the table''s writers need.';
     END IF;
     BEGIN
       PERFORM pg_try_advisory_xact_lock_shared(idgen_catalog.awaiting_key(), pid) FROM unnest(pids) pid;
@@ -59,6 +59,4 @@ BEGIN
     EXCEPTION WHEN SQLSTATE 'IDGEN' THEN
     END;
   END LOOP;
-  -- One of them may have dropped it.
-  PERFORM idgen_catalog.table_named(tbl);
 END $$;

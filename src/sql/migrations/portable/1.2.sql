@@ -25,7 +25,8 @@ BEGIN
   FOR old IN SELECT DISTINCT objid FROM pg_depend JOIN pg_proc used ON used.oid = refobjid
               WHERE classid = 'pg_proc'::regclass AND pronamespace = 'idgen_catalog'::regnamespace AND objid IN (
                 to_regprocedure('@extschema@.idgen_make(bigint, bigint, text)'), to_regprocedure('@extschema@.idgen_try(text)'),
-                to_regprocedure('@extschema@.idgen_unmask(text, text)'), to_regprocedure('@extschema@.idgen_find(@extschema@.idgen)'))
+                to_regprocedure('@extschema@.idgen_unmask(text, text)'),
+                CASE WHEN to_regtype('@extschema@.idgen') IS NOT NULL THEN to_regprocedure('@extschema@.idgen_find(@extschema@.idgen)') END)
   LOOP
     EXECUTE format('ALTER FUNCTION %s SET SCHEMA idgen_catalog', old);
   END LOOP;

@@ -31,7 +31,9 @@ BEGIN ATOMIC
     FROM pg_index i
     JOIN pg_class c ON c.oid = i.indrelid
     JOIN pg_attribute a ON (a.attrelid, a.attnum) = (i.indrelid, i.indkey[0]),
-         LATERAL (SELECT ARRAY(SELECT idgen_catalog.type_chain(a.atttypid)), idgen_catalog.default_of(a.attrelid, a.attnum) OFFSET 0) key (types, given),
+         LATERAL (SELECT ARRAY(SELECT idgen_catalog.type_chain(a.atttypid)),
+                         -- To print a generated column's expression would lock its table.
+                         CASE a.attgenerated WHEN '' THEN idgen_catalog.default_of(a.attrelid, a.attnum) END OFFSET 0) key (types, given),
          LATERAL (SELECT idgen_catalog.id_type()::oid = ANY (types)) typed (is_id),
          idgen_catalog.arguments_in(CASE WHEN is_id THEN given ELSE idgen_catalog.spelled_call(given) END, 'idgen_next') arguments
    WHERE i.indisprimary AND i.indnkeyatts = 1 AND NOT pg_is_other_temp_schema(c.relnamespace)

@@ -12,12 +12,15 @@ CREATE OR REPLACE FUNCTION idgen_catalog.mask_id(caller idgen_catalog.caller, is
 DECLARE
   is_allowed constant boolean := idgen_catalog.require_right(
     caller, 'application', CASE WHEN is_forward THEN 'idgen_mask(%1$s.idgen, text)' ELSE 'idgen_unmask(idgen_catalog.c_text, text)' END);
-  secret constant bytea := idgen_catalog.secret_of(key);
   -- An id that is to be masked has passed its domain's check.
-  printed constant text := CASE WHEN is_forward THEN id ELSE idgen_catalog.read_id(id) END;
+  printed constant text := CASE WHEN is_forward THEN id ELSE idgen_catalog.try_id(id) END;
   digits constant bytea := replace(printed COLLATE "C", '#', '0');
-  ordinal constant bigint := idgen_catalog.ff1(secret, is_forward, 36, 12, right(printed, 3), idgen_catalog.ordinal_of(digits));
+  ordinal constant bigint := idgen_catalog.ff1(idgen_catalog.secret_of(key), is_forward, 36, 12, right(printed, 3),
+    idgen_catalog.ordinal_of(digits));
 BEGIN
+  IF printed IS NULL THEN
+    PERFORM idgen_catalog.read_id(id);
+  END IF;
   RETURN idgen_catalog.print_ordinal(ordinal / idgen_catalog.field_size(), ordinal % idgen_catalog.field_size())
          || right(printed, 3);
 END $$;

@@ -62,7 +62,7 @@ BEGIN
       JOIN pg_opclass o ON o.oid = indclass[0] JOIN pg_am m ON m.oid = opcmethod
      WHERE (attrelid, attname) = (use.tbl, use.col) AND amname = 'btree' AND opcdefault AND indisvalid AND indpred IS NULL
        AND indoption[0] IN (0, 3)
-       AND CASE use.kind WHEN 'high-low' THEN (idgen_catalog.is_id(use.tbl, use.col) OR use.call ? 'fill')
+       AND CASE use.kind WHEN 'high-low' THEN (idgen_catalog.is_id(use.tbl, use.col) OR use.call IS NOT NULL)
                                          AND (attcollation, indcollation[0]) = ('"C"'::regcollation, attcollation)
                          ELSE idgen_catalog.is_integer(idgen_catalog.type_of(use.tbl, use.col)) END);
 END $$;
@@ -80,7 +80,7 @@ DECLARE
     replace(use.tbl::text, '%', '%%'));
   range_sql constant text := format('WHERE new.%I BETWEEN ' || CASE WHEN NOT is_id THEN '$1 AND $2'
     ELSE $q$idgen_catalog.id_bound($1, '', %2$L) AND idgen_catalog.id_bound($2, 'zzz', %2$L)$q$ END
-    || CASE WHEN is_text_key THEN $q$ AND new.%1$I ~ '^[0-9a-z]{15}$'$q$ ELSE '' END, use.col, coalesce(use.call ->> 'fill', '#'));
+    || CASE WHEN is_text_key THEN $q$ AND new.%1$I ~ '^[0-9a-z]{15}$'$q$ ELSE '' END, use.col, CASE WHEN is_text_key THEN '0' ELSE '#' END);
   reached bigint := top;
   first_met text;
 BEGIN

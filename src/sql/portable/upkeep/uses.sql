@@ -50,7 +50,8 @@ BEGIN
   use.kind := CASE function WHEN 'nextval' THEN 'counter' WHEN 'idgen_incr' THEN 'counter' WHEN 'idgen_next' THEN 'high-low'
                             ELSE substr(function, 7) END;
   use.call := CASE use.kind
-    WHEN 'high-low' THEN CASE WHEN type <> 'bpchar'::regtype AND idgen_catalog.spelled_call(expression) IS NOT NULL THEN '{"fill": "0"}' END::jsonb
+    -- Of high-low columns, only a text key has one.
+    WHEN 'high-low' THEN CASE WHEN type <> 'bpchar'::regtype AND idgen_catalog.spelled_call(expression) IS NOT NULL THEN '{}' END::jsonb
     WHEN 'snowflake' THEN '{"layout": "twitter"}' || idgen_catalog.call_in(expression, function, '{layout}')
     WHEN 'serial' THEN '{"zone": "UTC"}' || idgen_catalog.call_in(expression, function, '{seq,format,zone}')
     WHEN 'gapless' THEN '{"format": "{0}"}' || idgen_catalog.call_in(expression, function, '{series,format,zone}') END;
