@@ -69,6 +69,15 @@ def test_the_hint_adds_its_column_above_a_partition(connection):
         "SELECT n FROM idgen_rows_after(NULL::t, NULL, col => 'read_order')") == [2, 1]
 
 
+def test_a_partition_goes_by_its_parents_identity(connection):
+    connection.execute("""
+        CREATE TABLE whole (n int, id int PRIMARY KEY GENERATED ALWAYS AS IDENTITY)
+            PARTITION BY RANGE (id);
+        CREATE TABLE t PARTITION OF whole DEFAULT; INSERT INTO whole VALUES (2), (1)""")
+    assert connection.column(READ, (None, 10)) == [2, 1]
+    assert connection.column("SELECT n FROM idgen_rows_after(NULL::whole, '1')") == [1]
+
+
 def test_the_hint_for_a_cache_empties_every_connections(database, connection):
     connection.execute("CREATE TABLE t (n int, id int PRIMARY KEY GENERATED ALWAYS AS IDENTITY"
                        " (CACHE 50)); INSERT INTO t VALUES (1)")

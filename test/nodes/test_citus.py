@@ -109,3 +109,13 @@ def test_idgen_as_the_distribution_column(make_citus):
     assert "Task Count: 1" in "".join(coordinator.column(f"EXPLAIN {lookup}::text"))
     ordered = coordinator.column("SELECT id FROM item JOIN item other USING (id) ORDER BY id")
     assert len(ordered) == 1002 and ordered == sorted(ordered)
+
+
+def test_a_distributed_table_cannot_be_followed(make_citus):
+    coordinator, _ = make_citus()
+    coordinator.execute("CREATE TABLE event (id uuid PRIMARY KEY DEFAULT idgen_uuid7())")
+    read = "SELECT * FROM idgen_rows_after(NULL::event, NULL)"
+    assert coordinator.rows(read) == []
+    coordinator.execute("SELECT create_distributed_table('event', 'id')")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="Citus"):
+        coordinator.execute(read)
