@@ -10,6 +10,7 @@ const results = [];
 for (const query of JSON.parse(queries)) {
   results.push((await db.exec(query, { rowMode: 'array' })).at(-1).rows);
 }
-writeSync(1, JSON.stringify(results, (_, value) => (typeof value === 'bigint' ? `${value}` : value)));
+const exactly = (_, value) => (typeof value === 'bigint' ? `${value}` : value);
+writeSync(1, JSON.stringify(results, exactly));
 if (ending === 'kill') process.kill(process.pid, 'SIGKILL');
 await db.close();

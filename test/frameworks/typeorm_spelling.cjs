@@ -18,7 +18,9 @@ function sourceWith(columns, options) {
       ...columns,
     },
     relations: {
-      purchases: { type: 'one-to-many', target: 'purchase', inverseSide: 'customer', cascade: true },
+      purchases: {
+        type: 'one-to-many', target: 'purchase', inverseSide: 'customer', cascade: true,
+      },
       liked: { type: 'many-to-many', target: 'purchase', joinTable: true },
     },
   });
