@@ -143,7 +143,7 @@ def rows_fetched(connection, *arguments):
     ("@colAlternate=shifted", "idgen_next('a')", False)])
 def test_any_collation_gives_the_right_order_and_most_use_the_index(
         connection, collation, default, has_index):
-    if not connection.rows("SELECT FROM pg_collation WHERE collprovider = 'i' LIMIT 1"):
+    if not connection.rows("SELECT FROM pg_collation WHERE collname = 'und-x-icu'"):
         pytest.skip("the server has no ICU")
     connection.execute(f"""
         CREATE COLLATION local (provider = icu, locale = '{collation}');
