@@ -21,9 +21,11 @@ constexpr std::int64_t largest_in_code(int length) {
   return length == kLongestCode ? INT64_MAX : (std::int64_t{1} << kBitsPerCodeDigit * length) - 1;
 }
 
-constexpr void print_code(CodeValue value, int length, char* out) {
+constexpr void print_code(CodeValue value, int length, char* out,
+                          std::string_view digits = kCodeDigits) {
+#pragma GCC unroll 26
   for (int i = length; i-- > 0; value >>= kBitsPerCodeDigit) {
-    out[i] = kCodeDigits[static_cast<std::size_t>(value % kCodeDigits.size())];
+    out[i] = digits[static_cast<std::size_t>(value % kCodeDigits.size())];
   }
 }
 

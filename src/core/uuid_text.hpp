@@ -11,11 +11,7 @@ inline constexpr std::size_t kLongestPrefix = 63;
 inline constexpr std::string_view kUlidDigits = "0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 
 constexpr void print_uuid_digits(Uuid id, std::string_view digits, char* out) {
-  const CodeValue value = CodeValue{id.high} << 64 | id.low;
-#pragma GCC unroll 26
-  for (std::size_t i = 0; i < kUuidDigits; ++i) {
-    out[i] = digits[value >> kBitsPerCodeDigit * (kUuidDigits - 1 - i) & 31];
-  }
+  print_code(CodeValue{id.high} << 64 | id.low, kUuidDigits, out, digits);
 }
 
 // In lower case only. The first digit has just three bits.

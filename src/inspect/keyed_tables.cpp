@@ -181,9 +181,12 @@ PallocVector<KeyedTable> list_keyed_tables() {
     const Oid type = getBaseTypeAndTypmod(column->atttypid, &type_modifier);
     if (type == id_type) {
       tables.push_back(describe(*column, type, type_modifier, schema));
-    } else if ((type == TEXTOID || type == VARCHAROID) &&
-               analyse_default(default_of(*column), schema).is_url) {
-      tables.push_back(describe(*column, type, -1, schema));
+    } else if (type == TEXTOID || type == VARCHAROID) {
+      // Neither its type nor a partition's bounds tell a text key's class.
+      const ColumnDefault source = analyse_default(default_of(*column), schema);
+      if (!source.is_url) return;
+      tables.push_back(
+          {column->attrelid, column->attname, type, 0, kClassCount - 1, source.id_class()});
     }
   });
   table_close(indexes, AccessShareLock);

@@ -1,5 +1,5 @@
 // NanoIDs.
-#include "pg/call.hpp"
+#include "pg/parsed.hpp"
 #include "store/drawing/random.hpp"
 
 extern "C" {
@@ -39,10 +39,7 @@ class Alphabet {
     }
     if (count < 2) report_bad_alphabet(text, "It has too few characters.");
     bits_ = static_cast<int>(std::bit_width(count - 1));
-    length_ = text.copy(text_.data(), text_.size());
   }
-
-  std::string_view spelling() const { return {text_.data(), length_}; }
 
   // Random bits that name no character give one of no width, so all others are equally likely.
   Datum draw(int size) const {
@@ -69,18 +66,13 @@ class Alphabet {
   std::array<Character, kMostCharacters> characters_{};
   std::array<std::uint8_t, kMostCharacters> widths_{};
   int bits_ = 0;
-  std::array<char, kMostCharacters * sizeof(Character)> text_{};
-  std::size_t length_ = 0;
 };
 
-// An application's statement makes one call, so the last few are kept for the connection.
-const Alphabet& alphabet_of(std::string_view text) {
-  static std::array<std::optional<Alphabet>, 8> kept;
-  static std::size_t loads = 0;
-  for (const std::optional<Alphabet>& alphabet : kept) {
-    if (alphabet && alphabet->spelling() == text) return *alphabet;
-  }
-  return kept[loads++ % kept.size()].emplace(Alphabet(text));
+const Alphabet& alphabet_argument(FunctionCallInfo fcinfo, int index) {
+  constinit static Parsed<Alphabet> given;
+  constinit static std::optional<Alphabet> usual;
+  if (PG_ARGISNULL(index)) return usual ? *usual : usual.emplace(kUsualAlphabet);
+  return given.get(fcinfo, index, [&] { return Alphabet(view_of(PG_GETARG_DATUM(index))); });
 }
 
 }  // namespace
@@ -88,7 +80,7 @@ const Alphabet& alphabet_of(std::string_view text) {
 IDGEN_FUNCTION(idgen_nanoid) {
   const int size = DatumGetInt32(required_argument(fcinfo, 0, "size"));
   require_range("size", size, 1, kLongestNanoId, ERRCODE_INVALID_PARAMETER_VALUE);
-  return alphabet_of(PG_ARGISNULL(1) ? kUsualAlphabet : view_of(PG_GETARG_DATUM(1))).draw(size);
+  return alphabet_argument(fcinfo, 1).draw(size);
 }
 
 }  // namespace idgen
