@@ -16,8 +16,9 @@ BEGIN
   RAISE object_not_in_prerequisite_state USING DETAIL = cause,
     MESSAGE = concat('cannot read table ', tbl, ' in order', ' of column "' || col || '"'),
     HINT = coalesce(hint, format(
-      'Read by another column, as in col => ''read_order''. To add that one, run: ALTER TABLE %s ADD read_order bigint '
-      'DEFAULT %s.idgen_snowflake(); CREATE INDEX ON %1$s (read_order);', coalesce(pg_partition_root(tbl), tbl), idgen_catalog.home()));
+      'Read by another column, as in col => ''read_order''. To add that one, which locks and rewrites the table, run: '
+      'ALTER TABLE %s ADD read_order bigint DEFAULT %s.idgen_snowflake(); CREATE INDEX ON %1$s (read_order);',
+      coalesce(pg_partition_root(tbl), tbl), idgen_catalog.home()));
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.holds_ids(type regtype) RETURNS boolean

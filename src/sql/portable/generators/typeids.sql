@@ -1,5 +1,5 @@
--- TypeIDs and ULIDs, as in src/core/uuid_text.hpp. The planner puts the public functions' bodies in their
--- places, and so checks a constant prefix only once.
+-- TypeIDs and ULIDs, as in src/core/uuid_text.hpp. The planner puts the bodies of idgen_typeid and
+-- idgen_from_typeid in their places, and so checks a constant prefix only once.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.uuid_digits(id uuid) RETURNS text
   LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog, pg_temp AS $$
