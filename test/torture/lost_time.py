@@ -1,5 +1,7 @@
 """Faults in which the portable edition's database goes back in time, and forgets commits."""
 
+import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,12 +13,14 @@ from harness.pages import ROOT, blocks, section
 
 from .client import Client, Ledger
 from .servers import Servers
-from .sources import CONTROL, HIGH_LOW, NODE, SOURCES
+from .sources import CONTROL, COUNTER, HIGH_LOW, NODE, SOURCES
 
 SKIP_AHEAD = blocks(section((ROOT / "docs/backup.md").read_text(), "Skipping ahead"), "sql")[0].code
 
 # Each takes up to three sessions, and a promotion skips 100 by itself.
 _LOST_LEASE_TRANSACTIONS = 25
+# The log of a sequence is this far ahead, so that fewer lost values would not come again.
+_LOGGED_AHEAD = 32
 
 
 def _mark_gapless(ledger: Ledger) -> Callable[[], None]:
@@ -30,10 +34,18 @@ def _mark_gapless(ledger: Ledger) -> Callable[[], None]:
 
 
 def _await_every_generator(ledger: Ledger) -> None:
-    start = len(ledger.draws)
+    """A statement that was sent before now may have committed before, too."""
+    start, now = len(ledger.draws), time.monotonic_ns()
     spaces = {source.space for source in SOURCES}
-    wait_until(lambda: {space for space, _ in ledger.draws[start:]} == spaces,
-               "every generator to give values that will be lost")
+
+    def is_enough() -> bool:
+        lost: Counter[str] = Counter()
+        for space, batch in ledger.draws[start:]:
+            if batch.sent > now:
+                lost[space] += len(batch.values)
+        return set(lost) == spaces and lost[COUNTER] > _LOGGED_AHEAD
+
+    wait_until(is_enough, "every generator to give values that will be lost")
 
 
 def lagging_failover(servers: Servers) -> None:

@@ -91,15 +91,15 @@ def _above_a_parallel_scan(call: str) -> str:
 
 
 HIGH_LOW = "idgen_next, idgen_lease"
-_COUNTER = "idgen_incr, idgen_segment"
+COUNTER = "idgen_incr, idgen_segment"
 _ORDINAL = f"int8send(idgen_session(value) * {COUNTERS_PER_SESSION} + idgen_counter(value))"
 
 # The slower a generator is, the smaller its batches are.
 SOURCES = [
     Source(HIGH_LOW, _calls("idgen_next('cls')"), 30_000, 30_000, to_bytes=_ORDINAL),
     Source(HIGH_LOW, _above_a_parallel_scan("idgen_next('cls')"), 3000, 3000, to_bytes=_ORDINAL),
-    Source(_COUNTER, _calls("idgen_incr('counter')"), 30_000, 3000),
-    Source(_COUNTER, "SELECT generate_series(first, last) FROM idgen_segment('counter', %(count)s)",
+    Source(COUNTER, _calls("idgen_incr('counter')"), 30_000, 3000),
+    Source(COUNTER, "SELECT generate_series(first, last) FROM idgen_segment('counter', %(count)s)",
            1000, 1000),
     # Each is drawn so seldom that its blocks stay tiny and nearly every value is a reservation.
     Source("idgen_incr, slow", _calls(
