@@ -1,5 +1,5 @@
 -- Each client's first statement on a connection. It finds idgen, and answers with the SQL for all
--- that follows. See docs/protocol.md.
+-- that follows. See docs/reference/protocol.md.
 WITH extension AS (
   SELECT extnamespace FROM pg_catalog.pg_extension WHERE extname OPERATOR(pg_catalog.=) 'idgen'),
 home AS (

@@ -1,21 +1,29 @@
 """The body of scripts/reference: the manual's list of functions, from the catalogs."""
 
+import re
 import sys
 from pathlib import Path
 
 from harness import Cluster
 from harness.privileges import EVERY_CALL, FOR_APPLICATIONS, WATCHERS
 
-PAGE = Path(__file__).parents[1] / "docs/reference.md"
-HEAD = """# Reference
+PAGE = Path(__file__).parents[1] / "docs/reference/functions.md"
+HEAD = """# Functions and views
 
-Every function and view that is called by name. `scripts/reference` writes this page from the SQL.
-"For" names the [preset](privileges.md) that it needs.
-"Anyone" still needs rights on the sequence or table that it passes.
-
-| Call | Returns | Does | For | Editions |
-|---|---|---|---|---|
+`scripts/reference` writes this page from the SQL. A call that names no [preset](privileges.md) is for
+anyone who has the rights on its sequence or table.
 """
+# A call goes under the last heading whose pattern it matches.
+TOPICS = {
+    "[High-low ids](type.md)": "",
+    "[Snowflakes and UUIDs](../guides/snowflakes.md)": "snowflake|uuid",
+    "[Keys for the web](../guides/web-keys.md)": "typeid|ulid|nanoid",
+    "[Public ids](../guides/masks.md)": "mask|_key",
+    "[Counters and order numbers](../guides/counters.md)": "incr|segment|serial",
+    "[Invoice numbers](../guides/invoices.md)": "gapless|(?<!class)_number|audit|holes",
+    "[Shards](../guides/shards.md) and [nodes](../guides/nodes.md)": "shard|node",
+    "Operating": "check|status|headroom|catch_up|skip|grant|revoke|edition|adopt|rows_after",
+}
 # What a type, an operator, an aggregate or an index is built on is not called by name.
 MEMBERS = """
     SELECT proname || '(' || pg_get_function_arguments(p.oid) || ')', pg_get_function_result(p.oid),
@@ -55,22 +63,28 @@ def shortened(sql: str) -> str:
     return sql.replace("timestamp with time zone", "timestamptz")
 
 
-def preset_for(call: str) -> str:
-    """As the tests of privileges have it. A view has no parentheses."""
-    name, is_function, _ = call.partition("(")
+def preset_for(name: str, is_function: bool) -> str | None:
+    """As the tests of privileges have it."""
     roles = EVERY_CALL[name][0] if name in EVERY_CALL else set()
     if roles == WATCHERS or not is_function:
-        return "`monitor`"
+        return "monitor"
     if name in FOR_APPLICATIONS:
-        return "`application`"
-    return "`admin`" if roles == {"owner"} else "anyone"
+        return "application"
+    return "admin" if roles == {"owner"} else None
 
 
 def page(native: set[Member], portable: set[Member]) -> str:
-    return HEAD + "".join(
-        f"| `{shortened(call)}` | `{shortened(result)}` | {does} |"
-        f" {preset_for(call)} | {'both' if member in portable else 'native'} |\n"
-        for member in sorted(native) for call, result, does, _ in [member])
+    entries = dict.fromkeys(TOPICS, "")
+    for member in sorted(native):
+        call, result, does, is_fixed = member
+        name = call.partition("(")[0]
+        preset = preset_for(name, is_function=name != call)
+        notes = [note for note in (is_fixed and "immutable", preset and f"for `{preset}`",
+                                   member not in portable and "native only") if note]
+        *_, topic = (topic for topic, pattern in TOPICS.items() if re.search(pattern, name))
+        entries[topic] += (f"- `{shortened(call)}` → `{shortened(result)}`\\\n"
+                           f"  {does}{' (' + ', '.join(notes) + ')' if notes else ''}\n")
+    return HEAD + "".join(f"\n## {topic}\n\n{text}" for topic, text in entries.items())
 
 
 if __name__ == "__main__":

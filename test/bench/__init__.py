@@ -1,1 +1,1 @@
-"""The benchmark. scripts/bench runs it; docs/performance.md describes the method."""
+"""The benchmark. scripts/bench runs it; docs/explanation/performance.md describes the method."""

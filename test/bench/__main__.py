@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 
 from bench.contenders import PEER_EXTENSIONS, SETUP
-from bench.report import markdown, markdown_targets, write_docs
+from bench.manual import PAGE, SECTIONS_SHOWN, write_page
+from bench.report import markdown, markdown_targets
 from bench.results import Findings, Record
 from bench.rig import SETTINGS, Rig
 from bench.rounds import progress
@@ -22,9 +23,8 @@ def parse_options() -> argparse.Namespace:
                         help=f"one of {', '.join(SECTIONS)}; may be repeated")
     parser.add_argument("--quick", action="store_true",
                         help="a hundredth of the work: shows that it runs, not how fast")
-    parser.add_argument("--write-docs", nargs="?", type=Path, metavar="FOLDER",
-                        const=Path(__file__).parents[2] / "docs",
-                        help="rewrite the figures and the chart of docs/performance.md")
+    parser.add_argument("--write-docs", nargs="?", type=Path, metavar="PAGE", const=PAGE,
+                        help="run the sections that the manual shows, and rewrite its figures")
     parser.add_argument("--bindir", type=Path, required=True, help=argparse.SUPPRESS)
     parser.add_argument("--build-folder", type=Path, help=argparse.SUPPRESS)
     return parser.parse_args()
@@ -60,22 +60,21 @@ def run_section(section: Section, cluster: Cluster, options: argparse.Namespace,
 def main() -> None:
     options = parse_options()
     exit_on_signals()
-    chosen = [SECTIONS[name] for name in SECTIONS if name in (options.only or SECTIONS)]
+    wanted = options.only or (SECTIONS_SHOWN if options.write_docs else SECTIONS)
+    chosen = [name for name in SECTIONS if name in wanted]
     records = {}
     targets: list[list[str]] = []
     with Cluster(options.bindir, SETTINGS) as cluster:
         cluster.start()
         version = str(cluster.version)
-        for number, section in enumerate(chosen, 1):
-            progress(f"[{number}/{len(chosen)}] {section.title}")
+        for number, name in enumerate(chosen, 1):
+            progress(f"[{number}/{len(chosen)}] {SECTIONS[name].title}")
             start = time.monotonic()
-            records[section.title] = record = run_section(section, cluster, options, targets)
+            records[name] = run_section(SECTIONS[name], cluster, options, targets)
             progress(f"  took {time.monotonic() - start:.0f} s")
-            # At once, so that a run that is stopped keeps the sections it has finished.
-            if options.write_docs:
-                write_docs(options.write_docs, version, {section.title: record},
-                           [one.title for one in SECTIONS.values()])
-    print(markdown(version, records))
+    if options.write_docs:
+        write_page(options.write_docs, records)
+    print(markdown(version, {SECTIONS[name].title: record for name, record in records.items()}))
     print(markdown_targets(targets))
 
 

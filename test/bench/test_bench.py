@@ -5,10 +5,10 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
+from bench.manual import PAGE
 from bench.results import Findings, ratio
 from bench.rounds import Sample
 from bench.sections import SECTIONS
@@ -18,15 +18,19 @@ pytestmark = pytest.mark.any_version
 ROOT = Path(__file__).parents[2]
 
 
-def run_quick(bindir, docs, *options):
-    return subprocess.check_output(
-        [sys.executable, "-m", "bench", "--quick", "--bindir", bindir, "--write-docs", docs,
-         *options], cwd=ROOT / "test", text=True)
+def run_quick(bindir, folder, *sections):
+    """The report, and the rows of the manual's page that have no figure afterwards."""
+    page = Path(shutil.copy(PAGE, folder))
+    report = subprocess.check_output(
+        [sys.executable, "-m", "bench", "--quick", "--bindir", bindir, "--write-docs", page,
+         *(f"--only={name}" for name in sections)], cwd=ROOT / "test", text=True)
+    text = page.read_text()
+    assert text.count("A quick run") == text.count("## Method") == 1
+    return report, re.findall(r"^\| (.*?) +\|.*(?:absent|not measured)", text, re.M)
 
 
 def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
-    page = Path(shutil.copy(ROOT / "docs/performance.md", tmp_path))
-    report = run_quick(bindir, tmp_path, *(f"--only={name}" for name in SECTIONS if name != "java"))
+    report, lacking = run_quick(bindir, tmp_path, *(name for name in SECTIONS if name != "java"))
     for target in ("speed over `nextval`", "speed over Redis", "Bulk insert", "Single-row",
                    "upserted", "Leaf pages", "Index build", "peak memory", "waits for the disk",
                    "sustained", "tenfold", "`idgen_find`", "`idgen_number_rows`",
@@ -35,20 +39,14 @@ def test_quick_run_reports_and_rewrites_the_page(bindir, tmp_path):
                    "over `bigserial`", "three-line", "portable, tenfold", "`idgen_nanoid`",
                    "TypeID key", "`idgen_rows_after`"):
         assert re.search(rf"{target}.*\| \d.*\| (met|\*\*missed\*\*) +\|", report), target
-    figures, _ = report.split("## Targets")
-    assert figures in page.read_text() and "| Target " not in page.read_text()
-    assert "idgen_next" in ElementTree.parse(tmp_path / "performance.svg").getroot().itertext()
-
-    one_section = run_quick(bindir, tmp_path, "--only", "leaves")
-    assert "### Bulk inserts" not in one_section
-    assert page.read_text().count("### Bulk inserts") == 1
-    assert page.read_text().count("## Method") == 1
+    assert [row for row in lacking if not re.search("pgEdge|pg_hashids|PostgreSQL 18", row)] == [
+        "Java client, million ids a second"]
 
 
 @pytest.mark.frameworks
 def test_quick_run_of_jmh(bindir, tmp_path):
-    shutil.copy(ROOT / "docs/performance.md", tmp_path)
-    report = run_quick(bindir, tmp_path, "--only=java")
+    report, lacking = run_quick(bindir, tmp_path, "java")
+    assert "Java client, million ids a second" not in lacking
     assert len(re.findall(r"Java client.*\| \d.*\| (met|\*\*missed\*\*) +\|", report)) == 3
 
 

@@ -1,4 +1,4 @@
-"""Rules of docs/protocol.md that all four clients keep in the same way."""
+"""Rules of docs/reference/protocol.md that all four clients keep in the same way."""
 
 import re
 import socketserver

@@ -1,4 +1,4 @@
-"""The recipes of docs/drivers.md, run with the real drivers."""
+"""The recipes of docs/guides/drivers.md, run with the real drivers."""
 
 import re
 import subprocess
@@ -9,12 +9,12 @@ import pytest
 
 from harness import Cluster, Connection, wait_until
 from harness.client_databases import for_edition
-from harness.pages import ROOT, blocks, matches, section
+from harness.pages import blocks, matches, page, section
 from harness.process import spawn
 
 pytestmark = [pytest.mark.any_version, pytest.mark.both_editions]
 
-PAGE = (ROOT / "docs/drivers.md").read_text()
+PAGE = page("drivers.md")
 JAVA = ["java", "-cp", "/usr/share/java/postgresql.jar"]
 
 

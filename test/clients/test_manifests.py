@@ -20,7 +20,7 @@ def test_all_have_the_extensions_version():
         *(json.loads((ROOT / f"clients/node/{name}.json").read_text())["version"]
           for name in ("package", "package-lock")),
         *(re.search(r"pg-idgen(?:</artifactId>\s*<version>|:)([\d.]+)", file.read_text())[1]
-          for file in [*POMS, ROOT / "docs/java.md"])]
+          for file in [*POMS, ROOT / "docs/guides/java.md"])]
     assert set(versions) == {json.loads((ROOT / "META.json").read_text())["version"]}
 
 

@@ -1,4 +1,4 @@
-"""The examples of docs/python.md, run as they stand."""
+"""The examples of docs/guides/python.md, run as they stand."""
 
 import re
 import sys
@@ -7,12 +7,12 @@ import pytest
 
 from harness.client_databases import for_edition
 from harness.django_projects import Project
-from harness.pages import ROOT, blocks, matches, section
+from harness.pages import blocks, matches, page, section
 from harness.python_tools import environment_for, output_of, tools_python
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
-PAGE = (ROOT / "docs/python.md").read_text()
+PAGE = page("python.md")
 NEW_SETTINGS = """
 import os
 INSTALLED_APPS = ["shop"]

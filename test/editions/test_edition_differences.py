@@ -8,7 +8,7 @@ import pytest
 from psycopg import errors, sql
 
 import reference
-from harness.pages import ROOT, section
+from harness.pages import page, section
 
 OUTCOMES = """
     CREATE FUNCTION outcome(expression text) RETURNS text LANGUAGE plpgsql AS $$
@@ -213,11 +213,10 @@ def members(shared_cluster):
 
 def test_each_function_is_in_both_editions_or_listed_as_absent(members):
     native, portable = members
-    absent = section((ROOT / "docs/editions.md").read_text(), "What is absent")
+    absent = section(page("editions.md"), "What is absent")
     assert portable - native == set()
     assert {call.split("(")[0] for call, *_ in native - portable} == {
-        name for cell in re.findall(r"(?m)^\|[^|]*", absent)
-        for name in re.findall(r"`(idgen_\w+)`", cell) if not name.endswith("_ops")}
+        name for name in re.findall(r"`(idgen_\w+)`", absent) if not name.endswith("_ops")}
 
 
 def test_the_reference_is_current(members):

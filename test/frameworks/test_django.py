@@ -10,7 +10,7 @@ import pytest
 from psycopg import IntegrityError
 
 from harness.django_projects import Project
-from harness.pages import ROOT, blocks, section
+from harness.pages import blocks, page, section
 from harness.python_tools import PACKAGE
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
@@ -96,8 +96,8 @@ def test_a_key_of_another_app_is_adopted(project, by_hand):
         with pytest.raises(AssertionError, match=r"auth.User.id: \(idgen.E001\)"):
             project.manage("check", "--database=default")
 
-    page = section((ROOT / "docs/python.md").read_text(), "Adopting a key")
-    users, adoption = blocks(page, "python")
+    text = section(page("python.md"), "Adopting a key")
+    users, adoption = blocks(text, "python")
     project.append("store/users.py", users.code)
     project.append("settings.py", """
 INSTALLED_APPS[INSTALLED_APPS.index("django.contrib.auth")] = "store.users.Users"

@@ -7,11 +7,11 @@ import pytest
 
 from harness.client_databases import add_templates, for_edition
 from harness.java_tools import CLIENT, DRIVER, JAVA, found_and_skipped, jdbc_url, maven, tool
-from harness.pages import ROOT, blocks, matches
+from harness.pages import ROOT, blocks, matches, page
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
-PAGE = (ROOT / "docs/java.md").read_text()
+PAGE = page("java.md")
 NEWEST_HIBERNATE = "7.4.17.Final"
 TOO_OLD_HIBERNATES = [("org.hibernate", "5.6.15.Final"), ("org.hibernate.orm", "6.1.7.Final")]
 

@@ -1,4 +1,4 @@
-"""The Drizzle and TypeORM recipes of docs/node.md, through each tool's own commands."""
+"""The Drizzle and TypeORM recipes of docs/guides/node.md, through each tool's own commands."""
 
 import json
 import shutil

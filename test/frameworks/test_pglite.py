@@ -1,4 +1,4 @@
-"""The portable edition on PGlite, from the example of docs/node.md on."""
+"""The portable edition on PGlite, from the example of docs/guides/node.md on."""
 
 import json
 import shutil

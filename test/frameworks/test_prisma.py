@@ -1,14 +1,14 @@
-"""docs/prisma.md, through Prisma's own commands."""
+"""docs/guides/prisma.md, through Prisma's own commands."""
 
 import pytest
 
 from harness.client_databases import for_edition
 from harness.node_project import compile_files, link_packages, run
-from harness.pages import ROOT, blocks, matches
+from harness.pages import blocks, matches, page
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
-PAGE = (ROOT / "docs/prisma.md").read_text()
+PAGE = page("prisma.md")
 PACKAGES = [f"{name}@7.10.1" for name in ("prisma", "@prisma/client", "@prisma/adapter-pg")]
 CONFIG = "export default { datasource: { url: process.env.DATABASE_URL } };"
 

@@ -1,4 +1,4 @@
-"""The recipes of docs/rails.md, in a Rails application and through its own commands."""
+"""The recipes of docs/guides/rails.md, in a Rails application and through its own commands."""
 
 import re
 import shutil
@@ -9,12 +9,11 @@ import pytest
 
 from harness import Database
 from harness.editions import portable_sql
-from harness.pages import ROOT, blocks, section
+from harness.pages import ROOT, blocks, page, section
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks]
 
-PAGE = (ROOT / "docs/rails.md").read_text()
-INITIALIZER = "The initializer for schema.rb"
+PAGE = page("rails.md")
 
 
 class Application:
@@ -65,7 +64,8 @@ def app(make_cluster, tmp_path):
 
 
 def test_schema_rb(app):
-    app.add_recipes(INITIALIZER, "A text key", "A counter")
+    shutil.copytree(ROOT / "examples/rails", app.folder / "config/initializers", dirs_exist_ok=True)
+    app.add_recipes("A text key", "A counter")
     app.rails("db:create", "db:migrate")
     assert app.passed_tests("test/customer_test.rb", "test/event_test.rb") == 4
 

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from harness.java_tools import found_and_skipped, jdbc_url, maven, tool
-from harness.pages import ROOT, blocks
+from harness.pages import ROOT, blocks, page
 
 pytestmark = [pytest.mark.any_version, pytest.mark.frameworks, pytest.mark.both_editions]
 
@@ -52,5 +52,5 @@ def test_the_portable_edition_installs_without_flyway(project, database):
 
 def test_the_manuals_excerpts_are_the_examples():
     source = "".join("".join(file.read_text().split()) for file in EXAMPLE.glob("src/**/*.java"))
-    _, *excerpts = blocks((ROOT / "docs/java.md").read_text(), "java")
+    _, *excerpts = blocks(page("java.md"), "java")
     assert excerpts and all("".join(block.code.split()) in source for block in excerpts)

@@ -1,4 +1,4 @@
-"""A Node.js project made of the examples in docs/node.md."""
+"""A Node.js project made of the examples in docs/guides/node.md."""
 
 import json
 import re
@@ -7,10 +7,10 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from harness.pages import ROOT, blocks
+from harness.pages import ROOT, blocks, page
 
 PACKAGE = ROOT / "clients/node"
-PAGE = (ROOT / "docs/node.md").read_text()
+PAGE = page("node.md")
 SET_UP, EXAMPLE_TABLES = (block.code for block in blocks(PAGE, "sql"))
 # Each example names its file in its first line.
 EXAMPLES = {block.code.split()[1]: block for block in blocks(PAGE, "ts")}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 _BLOCK = re.compile(r"^(?P<indent> *)```(?P<language>\w*)\n(?P<code>.*?)^(?P=indent)```$"
                     r"(?:\s*^(?P=indent)```text\n(?P<shown>.*?)^(?P=indent)```$)?", re.M | re.S)
@@ -16,6 +16,12 @@ _TABLE_DECORATION = re.compile(r"[-+]*|\(\d+ rows?\)")
 class Block:
     code: str
     shown: str | None
+
+
+def page(name: str) -> str:
+    """The page of that file name, whichever folder has it."""
+    (found,) = (path for path in PAGES if path.name == name)
+    return found.read_text()
 
 
 def blocks(markdown: str, language: str) -> list[Block]:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from psycopg import errors
 
-from harness.pages import ROOT
+from harness.pages import ROOT, page
 from harness.server_copy import OLDEST, ask_pg_config
 
 pytestmark = pytest.mark.any_version
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.any_version
 def test_the_library_the_manual_and_the_archive_name_the_same_releases():
     header = (ROOT / "src/pg/minor_release.hpp").read_text()
     assert dict(divmod(int(number), 10000) for number in re.findall(r"\d{6}", header)) == OLDEST
-    manual = (ROOT / "docs/install.md").read_text()
+    manual = page("install.md")
     assert all(f"{major}.{minor}" in manual for major, minor in OLDEST.items())
 
     required = json.loads((ROOT / "META.json").read_text())["prereqs"]["runtime"]["requires"]

@@ -124,6 +124,6 @@ def test_every_function_for_users_is_in_the_manual(connection):
             WHERE (user_of.refclassid, user_of.refobjid) = (d.classid, p.oid)
               AND user_of.classid <> 'pg_rewrite'::regclass)"""))
     words = set(re.findall(r"\w+", " ".join(
-        page.read_text() for page in PAGES if page.name != "reference.md")))
+        page.read_text() for page in PAGES if page.name != "functions.md")))
     assert "idgen_next" in names
     assert names - words == set()

@@ -12,15 +12,11 @@ from psycopg import errors
 
 from harness import Database, wait_until
 from harness.editions import portable_sql
-from harness.pages import ROOT, blocks, matches, section
+from harness.pages import blocks, matches, page, section
 from harness.redis_server import running_redis
 
 JAKARTA = timedelta(hours=7)
 INSTALL = "CREATE EXTENSION idgen;"
-
-
-def page(name):
-    return (ROOT / "docs" / name).read_text()
 
 
 def run_sql(database, code):
@@ -168,7 +164,7 @@ def test_production(make_cluster):
 
 
 @pytest.mark.portable
-@pytest.mark.parametrize("name", ["web-keys.md", "new-rows.md"])
+@pytest.mark.parametrize("name", ["tutorial.md", "web-keys.md", "new-rows.md"])
 def test_a_page_holds_for_the_portable_edition_too(database, name):
     for block in blocks(page(name), "sql"):
         printed = database.cluster.run("psql", "-Xq", "-v", "ON_ERROR_STOP=1", database.name,

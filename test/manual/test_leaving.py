@@ -1,4 +1,4 @@
-"""docs/leaving.md, followed by a database's owner who has used idgen for a while."""
+"""docs/guides/leaving.md, followed by a database's owner who has used idgen for a while."""
 
 import subprocess
 
@@ -8,13 +8,12 @@ from psycopg import errors
 from harness import provider, provider_dumps
 from harness.client_databases import for_edition
 from harness.editions import OWNER
-from harness.pages import ROOT, blocks
+from harness.pages import ROOT, blocks, page
 
 pytestmark = pytest.mark.both_editions
 
-PAGE = (ROOT / "docs/leaving.md").read_text()
-EXAMPLE, *STEPS = (block.code for block in blocks(PAGE, "sql"))
-(COMMAND,) = (block.code for block in blocks(PAGE, "sh"))
+EXAMPLE = ROOT / "examples/leaving"
+(COMMAND,) = (block.code for block in blocks(page("leaving.md"), "sh"))
 
 # More than 36 squared, so that counters of one, two and three digits are compared.
 ROWS = 1400
@@ -57,16 +56,15 @@ def snapshot(database):
 @pytest.fixture
 def shop(make_cluster, edition):
     database = provider.create(make_cluster(), idgen=False)
-    database.execute(for_edition(edition, EXAMPLE))
+    database.execute(for_edition(edition, (EXAMPLE / "shop.sql").read_text()))
     database.execute(f"{WRITE}; {LEASE}")
     return database
 
 
-def leave(database, folder):
-    (folder / "leave.sql").write_text("".join(STEPS))
+def leave(database):
     environment = {**database.cluster.client_environment(database.name), "PGUSER": OWNER,
                    "PSQLRC": "/dev/null"}
-    return subprocess.run(["bash", "-ec", COMMAND], cwd=folder, env=environment, text=True,
+    return subprocess.run(["bash", "-ec", COMMAND], cwd=EXAMPLE, env=environment, text=True,
                           capture_output=True)
 
 
@@ -86,14 +84,14 @@ def check_writes_go_on(database):
         database.execute("INSERT INTO customer VALUES (next_id('ord'))")
 
 
-def test_keys_and_rows_stay_and_writes_go_on(shop, tmp_path):
+def test_keys_and_rows_stay_and_writes_go_on(shop):
     before = snapshot(shop)
     secret = shop.value("SELECT secret::text FROM idgen_catalog.key")
     next_ids = shop.rows("""SELECT idgen_make(session, n, 'a')::text
                             FROM idgen_sessions, generate_series(1, %s) n
                             WHERE state = 'frontier' ORDER BY n""", [ROWS])
 
-    left = leave(shop, tmp_path)
+    left = leave(shop)
     assert (left.returncode, left.stderr) == (0, "")
     assert secret in left.stdout
     assert snapshot(shop) == before
@@ -106,7 +104,7 @@ def test_keys_and_rows_stay_and_writes_go_on(shop, tmp_path):
 
 
 def test_a_dump_restores_on_a_server_without_idgen(bare_bindir, shop, tmp_path, make_cluster):
-    assert leave(shop, tmp_path).returncode == 0
+    assert leave(shop).returncode == 0
     assert "idgen" not in shop.cluster.run("pg_dump", shop.conninfo).stdout
     elsewhere = provider.create(make_cluster(bindir=bare_bindir), idgen=False)
     provider_dumps.restore(provider_dumps.dump(shop), elsewhere)
@@ -114,17 +112,17 @@ def test_a_dump_restores_on_a_server_without_idgen(bare_bindir, shop, tmp_path, 
     check_writes_go_on(elsewhere)
 
 
-def test_a_column_that_was_overlooked_is_named_and_nothing_changes(shop, tmp_path):
+def test_a_column_that_was_overlooked_is_named_and_nothing_changes(shop):
     shop.execute("CREATE TABLE overlooked (id idgen)")
     before = snapshot(shop)
-    left = leave(shop, tmp_path)
+    left = leave(shop)
     assert left.returncode != 0 and "column id of table" in left.stderr
     assert "overlooked" in left.stderr
     assert snapshot(shop) == before
     shop.execute(WRITE)
 
 
-def test_a_function_that_was_overlooked_is_named(shop, tmp_path):
+def test_a_function_that_was_overlooked_is_named(shop):
     shop.execute("CREATE FUNCTION overlooked() RETURNS text LANGUAGE plpgsql"
                  " AS $$ BEGIN RETURN idgen_next('a'); END $$")
-    assert "overlooked()" in leave(shop, tmp_path).stdout
+    assert "overlooked()" in leave(shop).stdout

@@ -8,7 +8,7 @@ import pytest
 from psycopg import errors
 
 from harness import wait_until
-from harness.pages import ROOT
+from harness.pages import page
 
 pytestmark = pytest.mark.both_editions
 
@@ -49,8 +49,7 @@ def test_two_writers_cannot_fill_the_same_hole(database, level, error):
 
 
 def test_the_manuals_way_to_issue_all_drafts_goes_by_date_and_never_deadlocks(database):
-    page = (ROOT / "docs/invoices.md").read_text()
-    (recipe,) = re.findall(r"```sql\n(DO .*?)```", page, re.S)
+    (recipe,) = re.findall(r"```sql\n(DO .*?)```", page("invoices.md"), re.S)
     database.execute("""
         CREATE TABLE invoice (request int PRIMARY KEY, issued_on date, state text, no text);
         SELECT idgen_number_rows('invoice', 'no', dated_by => 'issued_on', in_order => true,

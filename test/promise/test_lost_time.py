@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.pages import ROOT, blocks, section
+from harness.pages import blocks, page, section
 
 pytestmark = pytest.mark.both_editions
 
@@ -56,7 +56,7 @@ def test_no_value_of_the_lost_time_comes_again(make_cluster):
     standby.start()
     standby.promote()
     promoted = database.on(standby)
-    (step,) = blocks(section((ROOT / "docs/backup.md").read_text(), "Skipping ahead"), "sql")
+    (step,) = blocks(section(page("backup.md"), "Skipping ahead"), "sql")
     promoted.execute(step.code)
     later = draw(promoted, every)
     assert sorted(map(str, later & lost))[:5] == []

@@ -9,13 +9,13 @@ from pathlib import Path
 from psycopg import sql
 
 from harness import Cluster, faults, provider, provider_dumps, wait_until
-from harness.pages import ROOT, blocks, section
+from harness.pages import blocks, page, section
 
 from .client import Client, Ledger
 from .servers import Servers
 from .sources import CONTROL, COUNTER, HIGH_LOW, NODE, SOURCES
 
-SKIP_AHEAD = blocks(section((ROOT / "docs/backup.md").read_text(), "Skipping ahead"), "sql")[0].code
+SKIP_AHEAD = blocks(section(page("backup.md"), "Skipping ahead"), "sql")[0].code
 
 # Each takes up to three sessions, and a promotion skips 100 by itself.
 _LOST_LEASE_TRANSACTIONS = 25

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from harness import Cluster
-from harness.pages import ROOT
+from harness.pages import page
 
 CHECK = "SELECT * FROM idgen_check()"
 FOREIGN_SHARDS = """
@@ -265,9 +265,8 @@ def test_a_fix_does_no_harm(cluster, cause, severity, problem, goes, moves_sessi
 
 
 def test_every_finding_of_the_manual_has_a_case():
-    findings = (ROOT / "docs/monitoring.md").read_text().split("| Finding |")[1].split("\n\n")[0]
-    quoted = re.findall(r"^\| `([^`]+)`", findings, re.M)
-    assert len(quoted) == findings.count("\n") - 1
+    rows = page("findings.md").split("| Finding |")[1].split("\n\n")[0].splitlines()[2:]
+    quoted = [phrase.strip(" `") for row in rows for phrase in row.split("|")[1].split(",")]
     # test_full_keys.py holds a lock.
     quoted.remove("is locked")
     assert [phrase for phrase in quoted

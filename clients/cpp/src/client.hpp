@@ -1,4 +1,4 @@
-// Makes ids in the application, with no round trip for each. See docs/client.md.
+// Makes ids in the application, with no round trip for each. See docs/guides/cpp.md.
 //
 // The allocators may be shared between threads and carried across fork(): a child never goes on
 // with what its parent holds, and gets its own at its first call.

@@ -16,7 +16,7 @@ extern "C" {
 }
 
 #ifndef SYNC_STANDBY_INIT
-#error "this minor release of PostgreSQL is too old for idgen: see docs/install.md"
+#error "this minor release of PostgreSQL is too old for idgen: see docs/guides/install.md"
 #endif
 
 namespace idgen {

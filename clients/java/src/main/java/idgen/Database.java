@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** Calls idgen's functions, and gives up the calls that take too long. See docs/protocol.md. */
+/** Calls idgen's functions, and gives up the calls that take too long. See docs/reference/protocol.md. */
 record Database(Connector connector, long timeoutNanos) {
   private static final long CANCEL_NANOS = TimeUnit.SECONDS.toNanos(1);
   private static final long GRACE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
