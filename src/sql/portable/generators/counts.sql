@@ -38,8 +38,8 @@ BEGIN
   IF count > idgen_catalog.highest_count(wanted) THEN
     PERFORM idgen_catalog.refuse_full_period(idgen_catalog.series_title(name), count_row.last);
   END IF;
-  RETURN ROW(NULL, name, wanted, count, count_row.last, count_row.turn, count_row.dated_at, start_at, idgen_catalog.seal_of(
-    series_row.secret, wanted, count, count_row.last, start_at))::idgen_catalog.claim;
+  RETURN ROW(NULL, name, wanted, count, count_row.last, count_row.turn, extract(epoch FROM count_row.dated_at),
+             start_at, idgen_catalog.seal_of(series_row.secret, wanted, count, count_row.last, start_at))::idgen_catalog.claim;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.held_count(series text, period bigint) RETURNS bigint

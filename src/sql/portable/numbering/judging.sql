@@ -87,6 +87,7 @@ DECLARE
   shown constant idgen_catalog.row_facts := note.shown::idgen_catalog.row_facts;
   rules constant idgen_catalog.row_rules := idgen_catalog.rules_of(of_table, stem);
   is_drawn constant boolean := note.is_drawn AND claim.number COLLATE "C" IS NOT DISTINCT FROM new.number;
+  at timestamptz;
   change text;
   problem text;
 BEGIN
@@ -126,11 +127,12 @@ BEGIN
         THEN 'shown'
       WHEN change IS NULL AND NOT idgen_catalog.is_dated_in(rules, new.at, claim.period) THEN 'period' END;
   END IF;
+  at := CASE WHEN rules.in_order AND problem IS NULL THEN to_timestamp(new.at) END;
   problem := coalesce(problem, CASE
-    WHEN rules.in_order AND claim.count > claim.last AND to_timestamp(new.at) < claim.dated_at THEN 'order'
-    WHEN claim.count < claim.last AND (rules.in_order AND to_timestamp(new.at) > claim.dated_at) IS NOT TRUE
+    WHEN claim.count > claim.last AND at < to_timestamp(claim.dated_at) THEN 'order'
+    WHEN claim.count < claim.last AND (at > to_timestamp(claim.dated_at)) IS NOT TRUE
       THEN CASE WHEN NOT idgen_catalog.still_stands(claim) THEN 'altered' END
-    WHEN NOT idgen_catalog.take_count(claim, CASE WHEN rules.in_order THEN to_timestamp(new.at) END) THEN 'altered' END);
+    WHEN NOT idgen_catalog.take_count(claim, at) THEN 'altered' END);
   IF problem IS NOT NULL THEN
     PERFORM idgen_catalog.refuse_row(problem, of_table, new.number);
   ELSIF claim.count <= claim.last THEN
