@@ -19,12 +19,13 @@ CREATE OR REPLACE FUNCTION idgen_catalog.on_old_row(sql text) RETURNS text
   RETURN (SELECT string_agg(regexp_replace(token, '^new[.]', 'old.'), '' ORDER BY place)
             FROM idgen_catalog.tokens_in(sql));
 
--- With the settings under which its constants and names read back the same in any session.
+-- Written so that its constants and names read back the same in any session.
 CREATE OR REPLACE FUNCTION idgen_catalog.when_of(trigger oid) RETURNS text
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET DateStyle = ISO SET IntervalStyle = postgres
   SET extra_float_digits = 3 SET quote_all_identifiers = off SET standard_conforming_strings = on
   RETURN (WITH definition AS (SELECT * FROM idgen_catalog.tokens_in(pg_get_triggerdef(trigger)))
-          SELECT string_agg(token, '' ORDER BY place) FROM definition
+          SELECT string_agg(CASE WHEN starts_with(token, '''') AND strpos(token, E'\\') > 0
+                              THEN 'E' || replace(token, E'\\', E'\\\\') ELSE token END, '' ORDER BY place) FROM definition
            WHERE place BETWEEN (SELECT min(place) + 3 FROM definition WHERE token = 'WHEN')
                            AND (SELECT max(place) - 3 FROM definition WHERE token = 'EXECUTE'));
 
