@@ -29,7 +29,9 @@ BEGIN
              source, false, is_in_order, only_series,
              CASE WHEN is_in_order OR lowest < highest THEN 'true' ELSE format(
                'strpos(new.%I::text COLLATE "C", %L) > 0', source.col, lowest) END,
-             'age(new.xmin) <= 0'), ' UNION ALL ') FROM unnest(sources) source))
+             -- A foreign row does not say who wrote it.
+             CASE WHEN EXISTS (SELECT FROM idgen_catalog.family_of(source.tbl) f JOIN pg_foreign_table ON ftrelid = f.tbl)
+               THEN 'true' ELSE 'age(new.xmin) <= 0' END), ' UNION ALL ') FROM unnest(sources) source))
     INTO fault USING lowest, highest, is_in_order;
   IF fault.problem IS NOT NULL THEN
     PERFORM idgen_catalog.refuse_row(fault.problem, of_table, fault.number);

@@ -91,6 +91,8 @@ BEGIN
     PERFORM idgen_catalog.drop_triggers(setup.tbl, present) WHERE present IS NOT NULL;
     PERFORM idgen_catalog.require_free_column(tbl, setup.col) FROM idgen_catalog.family_of(setup.tbl);
     setup := idgen_catalog.with_series(setup, present);
+    -- A partition that has left a sealed table still has a trigger of its series.
+    PERFORM idgen_catalog.drop_triggers(setup.tbl, setup.series);
     PERFORM idgen_catalog.create_for_family(setup);
     IF before = idgen_catalog.trigger_definitions(setup.tbl, setup.series) THEN
       RAISE SQLSTATE 'IDGEN';
