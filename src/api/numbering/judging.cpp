@@ -15,8 +15,7 @@ extern "C" {
 namespace idgen {
 namespace {
 
-// The arguments are the table, and for each row its columns and the set-up's
-// condition, if any.
+// The arguments are the table, and for each row its columns and the set-up's condition, if any.
 constexpr int kFirstRow = 1;
 
 int row_width(const NumberedColumn& column) {
@@ -240,26 +239,16 @@ IDGEN_FUNCTION(idgen_end_statement) {
   if (!TRIGGER_FIRED_AFTER(trigger.tg_event) || trigger.tg_trigger->tgnargs != 1) {
     report_misuse("end_statement");
   }
-  auto& site = call_site<std::optional<NumberingSite>>(fcinfo);
-  if (!site) {
-    site.emplace(RelationGetRelid(trigger.tg_relation), trigger.tg_trigger->tgargs[0],
-                 current_trigger_depth() - 1);
-  }
-  const RowNote::Step step = site->note.current_step();
-  site->note.step = RowNote::kNone;
-  if (step == RowNote::kMove) {
-    site->require_deletable(site->note.old.get());
-  } else if (step != RowNote::kNone) {
-    site->notes.note_unstored(site->note);
-  }
+  const NumberingSite& site = NumberingSite::of_trigger(fcinfo);
+  site.settle_note();
+  site.note.step = RowNote::kNone;
 
-  const NumberedColumn& column = site->column;
-  if (const std::optional<Brought> brought = site->notes.brought();
-      brought && TRIGGER_FIRED_FOR_ROW(trigger.tg_event)) {
+  const NumberedColumn& column = site.column;
+  if (const std::optional<Brought> brought =
+          TRIGGER_FIRED_FOR_ROW(trigger.tg_event) ? site.notes.take_brought() : std::nullopt) {
     ask_as_owner(column, [&] { check_brought(column, *brought); });
-    site->notes.brought().reset();
   }
-  site->notes.take_unstored([&](SeriesPeriod key, const Unstored& unstored) {
+  site.notes.take_unstored([&](SeriesPeriod key, const Unstored& unstored) {
     if (own_count(key) != unstored.held_count) return;
     ask_as_owner(column, [&] { require_unused(column, key, unstored); });
   });

@@ -87,7 +87,8 @@ class RowBeforeStoring {
     if (!columns[place].is_generated) return value_in(new_, place);
     const Shown::Value& value = shown.generated[static_cast<std::size_t>(
         std::ranges::count(columns.first(place), true, &NumberedColumn::Column::is_generated))];
-    if (value.type != columns[place].type) report_misuse("propose");
+    // As after DROP EXPRESSION on another of them.
+    if (value.type != columns[place].type) column_.refuse("incomplete");
     return value.datum;
   }
 
@@ -96,12 +97,10 @@ class RowBeforeStoring {
   bool begin_note(const RowFacts& row) {
     const RowNote::Step earlier = note_.current_step();
     RowNote::Step step = old_ == nullptr ? RowNote::kInsert : RowNote::kUpdate;
-    if (earlier == RowNote::kMove && step == RowNote::kInsert) {
+    if (earlier == RowNote::kMove && step == RowNote::kInsert && note_.table != column_.table()) {
       step = RowNote::kMove;
-    } else if (earlier == RowNote::kMove) {
-      site_.require_deletable(note_.old.get());
     } else if (earlier != RowNote::kNone) {
-      site_.notes.note_unstored(note_);
+      site_.settle_note();
     } else if (note_.step != RowNote::kNone && note_.drawn) {
       note_.displaced_from = note_.statement;
       note_.displaced.set(note_.shown.get());
@@ -199,12 +198,8 @@ IDGEN_FUNCTION(idgen_propose) {
   if (TRIGGER_FIRED_BY_UPDATE(event) && TRIGGER_FOR_INSERT(trigger.tg_trigger->tgtype)) {
     return PointerGetDatum(trigger.tg_newtuple);
   }
-  auto& site = call_site<std::optional<NumberingSite>>(fcinfo);
-  if (unlikely(!site)) {
-    site.emplace(RelationGetRelid(trigger.tg_relation), trigger.tg_trigger->tgargs[0],
-                 current_trigger_depth() - 1);
-  }
-  return PointerGetDatum(RowBeforeStoring(*site, trigger).with_number());
+  NumberingSite& site = NumberingSite::of_trigger(fcinfo);
+  return PointerGetDatum(RowBeforeStoring(site, trigger).with_number());
 }
 
 }  // namespace idgen

@@ -1,6 +1,7 @@
 #include "store/numbering/notes.hpp"
 
 extern "C" {
+#include "access/xact.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
 }
@@ -9,12 +10,16 @@ namespace idgen {
 namespace {
 
 template <class Item>
-Item* add_lasting(PallocVector<Item*>& items) {
+void push_lasting(PallocVector<Item>& items, const Item& item) {
   MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-  auto* item = new (palloc(sizeof(Item))) Item;
   items.push_back(item);
   MemoryContextSwitchTo(caller);
-  return item;
+}
+
+template <class Item>
+Item* add_lasting(PallocVector<Item*>& items) {
+  push_lasting(items, new (MemoryContextAlloc(TopTransactionContext, sizeof(Item))) Item);
+  return items.back();
 }
 
 const char* lasting(std::string_view text) {
@@ -70,12 +75,27 @@ RowNote& Notes::row(int depth) {
 }
 
 void Notes::note_brought(const RowFacts& row, std::int64_t count) {
-  if (!brought_) brought_ = {count, count, lasting(row.series), lasting(row.number)};
-  brought_->lowest = std::min(brought_->lowest, count);
-  brought_->highest = std::max(brought_->highest, count);
-  if (brought_->only_series != nullptr && brought_->only_series != row.series) {
-    brought_->only_series = nullptr;
+  std::optional<Brought> brought = take_brought();
+  if (!brought) {
+    brought = {GetCurrentSubTransactionId(), count, count, lasting(row.series),
+               lasting(row.number)};
   }
+  brought->lowest = std::min(brought->lowest, count);
+  brought->highest = std::max(brought->highest, count);
+  if (brought->only_series != nullptr && brought->only_series != row.series) {
+    brought->only_series = nullptr;
+  }
+  push_lasting(brought_, *brought);
+}
+
+// Those with higher ids are of statements that failed.
+std::optional<Brought> Notes::take_brought() {
+  const SubTransactionId current = GetCurrentSubTransactionId();
+  std::optional<Brought> own;
+  for (; !brought_.empty() && brought_.back().subtransaction >= current; brought_.pop_back()) {
+    if (brought_.back().subtransaction == current) own = brought_.back();
+  }
+  return own;
 }
 
 void Notes::note_unstored(const RowNote& note) {
@@ -99,6 +119,25 @@ void Notes::take_unstored(FunctionRef<void(SeriesPeriod, const Unstored&)> visit
 }
 
 int current_trigger_depth() { return DatumGetInt32(DirectFunctionCall1(pg_trigger_depth, 0)); }
+
+NumberingSite& NumberingSite::of_trigger(FunctionCallInfo fcinfo) {
+  auto& site = call_site<std::optional<NumberingSite>>(fcinfo);
+  if (unlikely(!site)) {
+    const TriggerData& trigger = trigger_data(fcinfo);
+    site.emplace(RelationGetRelid(trigger.tg_relation), trigger.tg_trigger->tgargs[0],
+                 current_trigger_depth() - 1);
+  }
+  return *site;
+}
+
+void NumberingSite::settle_note() const {
+  const RowNote::Step step = note.current_step();
+  if (step == RowNote::kMove) {
+    require_deletable(note.old.get());
+  } else if (step != RowNote::kNone) {
+    notes.note_unstored(note);
+  }
+}
 
 void NumberingSite::require_deletable(const RowFacts& old) const {
   if (column.is_sealed() && column.is_fixed(old)) column.refuse("deleted", old.number);

@@ -41,6 +41,7 @@ struct RowNote {
 
 // Numbers at or below their series' count.
 struct Brought {
+  SubTransactionId subtransaction = InvalidSubTransactionId;
   std::int64_t lowest = 0;
   std::int64_t highest = 0;
   const char* only_series = nullptr;
@@ -61,7 +62,9 @@ class Notes {
   RowNote& row(int depth);
 
   void note_brought(const RowFacts& row, std::int64_t count);
-  std::optional<Brought>& brought() { return brought_; }
+
+  // Only those of this subtransaction: a check in a deeper one may rest on changes that it undoes.
+  std::optional<Brought> take_brought();
 
   // Keeps the last number of each series that went to no row.
   void note_unstored(const RowNote& note);
@@ -71,7 +74,7 @@ class Notes {
   std::string_view stem_;
   Oid owner_ = InvalidOid;
   PallocVector<RowNote*> rows_;
-  std::optional<Brought> brought_;
+  PallocVector<Brought> brought_;  // by rising subtransaction
   std::optional<SeriesMap<Unstored>> unstored_;
   MemoryContext unstored_memory_ = nullptr;
 };
@@ -87,8 +90,13 @@ struct NumberingSite {
   NumberingSite(Oid table, NumberedColumn::Name name, int depth)
       : column(NumberedColumn::of(table, name)), notes(Notes::of(column)), note(notes.row(depth)) {}
 
+  static NumberingSite& of_trigger(FunctionCallInfo fcinfo);
+
   // Raises an error if the table is sealed.
   void require_deletable(const RowFacts& old) const;
+
+  // For the note of a row that was never stored, if there is one.
+  void settle_note() const;
 };
 
 }  // namespace idgen

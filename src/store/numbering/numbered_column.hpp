@@ -42,7 +42,6 @@ class NumberedColumn {
   std::int64_t start_at() const { return setup_.start_at; }
   bool is_sealed() const { return setup_.is_sealed; }
   bool is_in_order() const { return setup_.is_in_order; }
-  bool is_dated() const { return setup_.dated_by.has_value(); }
   bool has_condition() const { return setup_.has_condition; }
 
   // `value_of` gives the row's value of columns()[place].

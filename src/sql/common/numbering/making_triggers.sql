@@ -26,8 +26,6 @@ DECLARE
   columns constant name[] := ARRAY(
     SELECT col FROM unnest(setup.col || (setup.dated_by || setup.per) || setup.printed) WITH ORDINALITY listed (col, place)
      WHERE col IS NOT NULL GROUP BY col ORDER BY min(place));
-  -- A row that moves to another partition is deleted and inserted.
-  sees_deletes constant boolean := setup.sealed OR (idgen_catalog.table_named(setup.tbl)).relkind = 'p';
   template constant text := 'CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION idgen_catalog.%s(%s)';
   series constant text := quote_literal(setup.series);
   for_rows idgen_catalog.setup := setup;
@@ -39,7 +37,9 @@ BEGIN
     for_rows.condition := format('(%s) OR NOT idgen_catalog.is_blank(%s)', setup.condition,
                                  idgen_catalog.number_sql(setup.tbl, setup.col, 'new'));
   END IF;
-  FOR each IN SELECT * FROM idgen_catalog.row_triggers(for_rows, columns) WHERE suffix <> 'after_delete' OR sees_deletes LOOP
+  FOR each IN SELECT * FROM idgen_catalog.row_triggers(for_rows, columns)
+               WHERE suffix <> 'after_delete' OR idgen_catalog.sees_deletes(setup)
+  LOOP
     EXECUTE format(template, stem || '_' || each.suffix, each.events, setup.tbl,
                    CASE each.condition WHEN 'true' THEN 'ROW' ELSE coalesce('ROW WHEN (' || each.condition || ')', 'STATEMENT') END, each.function,
                    concat_ws(', ', series, each.arguments));
@@ -50,6 +50,7 @@ BEGIN
   LOOP
     EXECUTE format(replace(template, 'CREATE', 'CREATE OR REPLACE'), stem || '_truncate',
                    format('BEFORE TRUNCATE OR DELETE OR UPDATE OF %I', setup.col), each.tbl, 'STATEMENT', 'guard_table', series);
+    made := made + (each.tbl = setup.tbl)::integer;
   END LOOP;
   EXECUTE format(template, stem || '_setup',
     'AFTER UPDATE OF ' || (SELECT string_agg(quote_ident(col), ', ') FROM unnest(columns) col), setup.tbl,
@@ -58,7 +59,7 @@ BEGIN
            coalesce(array_position(columns, setup.dated_by), 0),
            ARRAY(SELECT array_position(columns, col) FROM unnest(setup.per) col),
            ARRAY(SELECT array_position(columns, col) FROM unnest(setup.printed) col),
-           setup.start_at, setup.sealed, setup.in_order, idgen_catalog.widest_count(setup), made + 10 + setup.sealed::integer));
+           setup.start_at, setup.sealed, setup.in_order, idgen_catalog.widest_count(setup), made + 10));
 END $$;
 
 -- A table that inherits gets a set-up of its own, which shares the series.

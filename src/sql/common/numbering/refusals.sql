@@ -60,6 +60,10 @@ END $$;
 CREATE OR REPLACE FUNCTION idgen_catalog.guard_table() RETURNS trigger
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
+  IF TG_OP = 'TRUNCATE' AND NOT EXISTS (
+       SELECT FROM idgen_catalog.numbering_part WHERE tbl = TG_RELID AND series = TG_ARGV[0]) THEN
+    PERFORM idgen_catalog.refuse_row('stale', TG_RELID, NULL);
+  END IF;
   PERFORM idgen_catalog.refuse_row(CASE TG_OP WHEN 'TRUNCATE' THEN 'truncated' ELSE 'incomplete' END, TG_RELID, NULL)
      FROM idgen_catalog.numbering_state
     WHERE tbl = TG_RELID AND series = TG_ARGV[0] AND (TG_OP = 'TRUNCATE' OR NOT is_complete);

@@ -117,6 +117,11 @@ BEGIN
   END IF;
 END $$;
 
+-- As it is now, whatever the snapshot.
+CREATE OR REPLACE FUNCTION idgen_catalog.name_of_column(tbl oid, number smallint) RETURNS text
+  LANGUAGE sql STABLE
+  RETURN (pg_identify_object_as_address('pg_class'::regclass, tbl, number)).object_names[3];
+
 CREATE OR REPLACE FUNCTION idgen_catalog.make_note(
     of_table oid, step text, stem text, rules idgen_catalog.row_rules) RETURNS boolean
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET enable_seqscan = off SET jit = off AS $$
@@ -135,11 +140,11 @@ DECLARE
   fills boolean := false;
   claim idgen_catalog.claim;
 BEGIN
-  SELECT is_complete, owner, is_inherited, attname INTO state
-    FROM idgen_catalog.numbering_state LEFT JOIN pg_attribute ON (attrelid, attnum) = (of_table, number)
-   WHERE tbl = of_table AND series = stem;
+  SELECT is_complete, owner, idgen_catalog.name_of_column(tbl, number) AS col INTO state
+    FROM idgen_catalog.numbering_state WHERE tbl = of_table AND series = stem;
   IF state.is_complete IS NOT TRUE THEN
-    PERFORM idgen_catalog.refuse_row('incomplete', of_table, NULL);
+    -- Only an old snapshot misses the very trigger that is running.
+    PERFORM idgen_catalog.refuse_row(CASE WHEN FOUND THEN 'incomplete' ELSE 'stale' END, of_table, NULL);
   END IF;
   shown := current_setting('idgen_portable.new')::text[];
   new := shown[1]::idgen_catalog.row_facts;
@@ -148,7 +153,7 @@ BEGIN
     old := current_setting('idgen_portable.old')::idgen_catalog.row_facts;
   END IF;
 
-  IF earlier.step = 'MOVE' AND step = 'INSERT' AND state.is_inherited THEN
+  IF earlier.step = 'MOVE' AND step = 'INSERT' AND earlier.tbl <> of_table AND pg_partition_root(of_table) IS NOT NULL THEN
     step := 'MOVE';
     old := earlier.old::idgen_catalog.row_facts;
   ELSIF earlier.step = 'MOVE' THEN
@@ -182,7 +187,7 @@ BEGIN
   END IF;
   RETURN set_config(setting, ROW(of_table, step, shown[3], new::text, old::text, draws, claim)::text, true)
       || set_config('idgen_portable.fill', CASE WHEN draws OR fills
-                      THEN json_build_object(state.attname, new.number)::text ELSE '' END, true) IS NOT NULL;
+                      THEN json_build_object(state.col, new.number)::text ELSE '' END, true) IS NOT NULL;
 END $$;
 
 -- The same for most inserts, at a fraction of the cost: each expression here is prepared again in each
@@ -197,7 +202,7 @@ DECLARE
   day timestamp;
   claim idgen_catalog.claim;
 BEGIN
-  SELECT (pg_identify_object_as_address('pg_class'::regclass, of_table, max(tgattr[0]))).object_names[3] INTO col
+  SELECT idgen_catalog.name_of_column(of_table, max(tgattr[0])) INTO col
     FROM pg_trigger
    WHERE tgrelid = of_table AND tgenabled = 'O' AND position(given[2]::bytea IN tgargs) = 1
      AND tgfoid = ANY (idgen_catalog.numbering_functions())

@@ -12,7 +12,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.plain_arguments(setup idgen_catalog.set
   LANGUAGE sql STABLE SET bytea_output = hex
   RETURN (
     SELECT format(', %L, %L, %L, %L, %L, %L, %L, %L, %L',
-                  convert_to(setup.series, getdatabaseencoding()) || decode('00', 'hex'), 9 + 2 * setup.sealed::integer,
+                  convert_to(setup.series, getdatabaseencoding()) || decode('00', 'hex'),
+                  9 + setup.sealed::integer + idgen_catalog.sees_deletes(setup)::integer,
                   CASE WHEN setup.dated_by IS NULL THEN '' ELSE 'dated' END, zone, idgen_catalog.period_template(f.period),
                   setup.start_at, template, f.counter_width, 'plain')
       FROM (SELECT string_agg(CASE WHEN hit[1] IS NULL THEN '"' || regexp_replace(hit[2], E'["\\\\]', E'\\\\\\&') || '"'
