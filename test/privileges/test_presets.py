@@ -42,13 +42,18 @@ def run(database, role, statements):
         connection.execute(statements)
 
 
+def install(database, role):
+    is_native = database.cluster.edition == "native"
+    run(database, role, "CREATE EXTENSION idgen SCHEMA ids" if is_native else
+        f"CREATE EXTENSION IF NOT EXISTS pgcrypto SCHEMA ids; {portable_sql('--schema', 'ids')}")
+    run(database, role, "SELECT ids.idgen_create_key('k'), ids.idgen_gapless('s')")
+
+
 def installed_by(cluster, role):
     database = owned_database(cluster, "GRANT CREATE ON SCHEMA ids TO migrator, ordinary")
     database.execute(f"GRANT CREATE ON DATABASE {database.name} TO migrator;"
                      f"ALTER SCHEMA ids OWNER TO {role}")
-    run(database, role, "CREATE EXTENSION idgen SCHEMA ids" if cluster.edition == "native" else
-        f"CREATE EXTENSION pgcrypto SCHEMA ids; {portable_sql('--schema', 'ids')}")
-    run(database, role, "SELECT idgen_create_key('k'), idgen_gapless('s')")
+    install(database, role)
     return database
 
 
@@ -234,3 +239,21 @@ def test_bad_calls(database, call, sqlstate):
 def test_execute_alone_lends_nobody_the_owners_rights(database):
     assert database.rows("""SELECT proname FROM pg_proc
                              WHERE pronamespace = idgen_catalog.home() AND prosecdef""") == []
+
+
+@pytest.mark.parametrize("installer, change", [
+    ("owner", "GRANT ALL ON {} TO ordinary"), ("postgres", "GRANT ALL ON {} TO PUBLIC"),
+    ("owner", "REVOKE ALL ON {} FROM PUBLIC")])
+def test_default_privileges_neither_open_nor_close_anything(cluster, installer, change):
+    database = owned_database(cluster, "CREATE EXTENSION pgcrypto SCHEMA ids")
+    for kind in ("TABLES", "SEQUENCES", "FUNCTIONS", "SCHEMAS"):
+        database.execute(f"ALTER DEFAULT PRIVILEGES FOR ROLE postgres, owner {change.format(kind)}")
+    defaults = "SELECT * FROM pg_default_acl ORDER BY oid"
+    before = database.rows(defaults)
+    install(database, installer)
+    assert database.rows(defaults) == before
+    assert open_to(database, "ordinary") == set()
+    assert open_to(database, "owner") == set(CLOSED)
+    with database.connect(user="ordinary") as ordinary:
+        assert not permitted(ordinary, "CREATE TABLE idgen_catalog.extra ()")
+        ordinary.execute(f"SELECT idgen_next('a'); {BLANKETS}")

@@ -1,4 +1,4 @@
--- A restore runs the install script, which takes default privileges away. So all that are there were meant.
+-- A restore runs the install script, to which default privileges do not apply. So all that are there were meant.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.deliberate(privileges aclitem[]) RETURNS aclitem[]
   LANGUAGE sql STABLE PARALLEL SAFE RETURN privileges;

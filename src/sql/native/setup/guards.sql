@@ -1,6 +1,10 @@
 -- The extension is trusted: this runs as a superuser in a schema that anyone may have prepared.
 SET LOCAL search_path = pg_catalog, pg_temp;
 
+-- That superuser's default privileges would open the keys, or close what all roles need. A script cannot
+-- tell later what they did, so they belong to no role until setup/privileges.sql.
+UPDATE pg_default_acl SET defaclrole = 0 WHERE defaclrole = to_regrole(quote_ident(current_user));
+
 -- The extension's owner can add its own objects to it. One that an update replaced would stay that
 -- role's, to be changed again under the code that calls it.
 DO $$

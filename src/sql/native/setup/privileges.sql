@@ -17,3 +17,6 @@ BEGIN
   END LOOP;
   PERFORM idgen_catalog.give_preset(role, preset) FROM idgen_catalog.presets_given();
 END $$;
+
+-- setup/guards.sql has set them aside.
+UPDATE pg_default_acl SET defaclrole = to_regrole(quote_ident(current_user)) WHERE defaclrole = 0;
