@@ -83,7 +83,7 @@ def test_only_the_owner_reaches_the_state(database):
         WHERE relnamespace = 'idgen_catalog'::regnamespace
           AND grantee NOT IN (relowner, 'pg_database_owner'::regrole) ORDER BY 1""") == [
         ("flush",), ("member",), ("numbering_part",), ("numbering_state",),
-        ("readable_numbering",), ("serial_skip",), ("stopped_numbering",)]
+        ("readable_numbering",), ("rights",), ("serial_skip",), ("stopped_numbering",)]
     assert who_may(database, "CREATE TABLE idgen_catalog.extra ()") == {"owner"}
 
 

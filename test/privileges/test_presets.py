@@ -257,3 +257,32 @@ def test_default_privileges_neither_open_nor_close_anything(cluster, installer, 
     with database.connect(user="ordinary") as ordinary:
         assert not permitted(ordinary, "CREATE TABLE idgen_catalog.extra ()")
         ordinary.execute(f"SELECT idgen_next('a'); {BLANKETS}")
+
+
+def test_a_monitor_keeps_its_views_and_calls_if_public_loses_them(database):
+    run(database, "owner", "SELECT idgen_grant('ordinary', 'monitor')")
+    database.execute("REVOKE ALL ON ALL TABLES IN SCHEMA ids FROM PUBLIC;"
+                     "REVOKE ALL ON ALL FUNCTIONS IN SCHEMA ids FROM PUBLIC")
+    assert open_to(database, "ordinary") == open_to(database, "monitor") == FOR_MONITORS
+
+
+@pytest.mark.parametrize("preset", OPENED_BY)
+def test_drop_owned_works_for_the_role_itself_and_takes_its_preset_for_an_admin(database, preset):
+    run(database, "owner", f"SELECT idgen_grant('ordinary', '{preset}')")
+    run(database, "ordinary", "CREATE TABLE mine (); DROP OWNED BY CURRENT_USER")
+    run(database, "owner", f"""SELECT idgen_grant('ordinary', '{preset}');
+                               GRANT EXECUTE ON FUNCTION idgen_lease TO ordinary""")
+    try:
+        database.execute("GRANT ordinary TO owner")
+        run(database, "owner", "DROP OWNED BY ordinary")
+    finally:
+        database.execute("REVOKE ordinary FROM owner")
+    assert open_to(database, "ordinary") == set()
+    assert database.rows("""SELECT objid FROM pg_shdepend JOIN pg_database d ON d.oid = dbid
+        WHERE datname = current_database() AND refobjid = 'ordinary'::regrole""") == []
+
+
+def test_drop_owned_can_drop_idgen_itself(cluster):
+    database = installed_by(cluster, "migrator")
+    run(database, "migrator", "SELECT idgen_grant('ordinary', 'admin'); DROP OWNED BY migrator")
+    assert database.value("SELECT to_regnamespace('idgen_catalog')") is None

@@ -3,7 +3,7 @@
 import pytest
 from psycopg import errors
 
-from harness import Cluster
+from harness import Cluster, frozen
 from harness.notices import notices_of
 from harness.privileges import (EVERY_CALL, FOR_ADMINS, FURNISHINGS, ROLES, WATCHERS, add_roles,
                                 owned_database, permitted, traps)
@@ -257,3 +257,15 @@ def test_the_extension_adopts_nothing_that_was_there(cluster, preparation, error
                            f"CREATE SCHEMA ids; {preparation}")
         with pytest.raises(error):
             connection.execute("CREATE EXTENSION idgen SCHEMA ids")
+
+
+def test_an_update_opens_the_workings_that_default_privileges_had_closed(cluster):
+    database = owned_database(cluster)
+    database.execute("ALTER DEFAULT PRIVILEGES REVOKE EXECUTE ON FUNCTIONS FROM PUBLIC")
+    frozen.install_native(database, "1.1", schema="ids", user="owner")
+    database.execute("GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA ids TO owner;"
+                     "ALTER EXTENSION idgen UPDATE")
+    with database.connect(user="owner") as owner:
+        owner.execute("CREATE TABLE bill (no text); SELECT idgen_number_rows('bill', 'no')")
+        assert owner.value("INSERT INTO bill DEFAULT VALUES RETURNING no") == "1"
+        assert owner.rows("SELECT last FROM idgen_gapless_series") == [(1,)]

@@ -15,13 +15,18 @@ CREATE OR REPLACE VIEW idgen_catalog.granted AS
           SELECT oid, nspname, true, 'SCHEMA', nspname, NULL, nspacl, nspowner FROM pg_namespace
            WHERE nspname = 'idgen_catalog') object, aclexplode(acl);
 
--- pg_dump and pg_restore need real privileges. An admin has those of the database's owner, and a backup
--- role the part that reads. The portable edition could not restore what an admin has passed on.
+CREATE OR REPLACE FUNCTION idgen_catalog.is_for_monitors(kind text, name name) RETURNS boolean
+  LANGUAGE sql IMMUTABLE RETURN kind = 'VIEW' OR name IN ('idgen_check', 'idgen_headroom');
+
+-- pg_dump and pg_restore need real privileges, as does a monitor once PUBLIC has lost its own. An admin has those
+-- of the database's owner, and the others a part. The portable edition could not restore what an admin has passed on.
 CREATE OR REPLACE VIEW idgen_catalog.preset_grant AS
   SELECT preset, what, CASE WHEN preset = 'admin' AND @extschema@.idgen_edition() = 'native' THEN 'WITH GRANT OPTION' END AS option
-    FROM idgen_catalog.granted, unnest('{admin,backup}'::text[]) preset
-   WHERE grantee = to_regrole('pg_database_owner') AND col IS NULL
-     AND (preset = 'admin' OR is_internal AND kind IN ('TABLE', 'SEQUENCE') AND privilege_type = 'SELECT');
+    FROM idgen_catalog.granted, unnest('{admin,backup,monitor}'::text[]) preset
+   WHERE grantee = to_regrole('pg_database_owner') AND col IS NULL AND CASE preset
+           WHEN 'backup' THEN is_internal AND kind IN ('TABLE', 'SEQUENCE') AND privilege_type = 'SELECT'
+           WHEN 'monitor' THEN NOT is_internal AND idgen_catalog.is_for_monitors(kind, name) AND privilege_type IN ('SELECT', 'EXECUTE')
+           ELSE true END;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.presets_given() RETURNS TABLE (role regrole, preset text)
   LANGUAGE sql STABLE
@@ -36,7 +41,8 @@ BEGIN
   PERFORM idgen_catalog.run_grants(concat(
     format('GRANT REFERENCES (%I) ON idgen_catalog.rights TO %s;', wanted, role),
     (SELECT string_agg(format('GRANT %s TO %s %s;', what, role, option), '')
-       FROM idgen_catalog.preset_grant WHERE preset = wanted)));
+       -- pg_monitor has its own, and an update must leave those that were revoked.
+       FROM idgen_catalog.preset_grant WHERE preset = wanted AND (role, preset) <> ('pg_monitor'::regrole, 'monitor'))));
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.take_preset(holder regrole, unwanted text) RETURNS void
@@ -102,7 +108,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.give_usual_rights(object idgen_catalog.
 DECLARE
   for_admins constant name[] := '{idgen_set_node, idgen_advance, idgen_gapless_drop, idgen_snowflake_advance,
     idgen_drop_key, idgen_catch_up, idgen_skip_ahead, idgen_grant, idgen_revoke}';
-  is_for_monitors constant boolean := object.kind = 'VIEW' OR object.name IN ('idgen_check', 'idgen_headroom');
+  is_for_monitors constant boolean := idgen_catalog.is_for_monitors(object.kind, object.name);
   privilege constant text :=
     CASE object.kind WHEN 'VIEW' THEN 'SELECT ON ' ELSE 'EXECUTE ON FUNCTION ' END || object.identity;
 BEGIN
@@ -113,8 +119,11 @@ BEGIN
   ELSIF object.name = 'rights' THEN
     GRANT REFERENCES ON idgen_catalog.rights TO pg_database_owner WITH GRANT OPTION;
     GRANT REFERENCES (monitor) ON idgen_catalog.rights TO pg_monitor;
-  ELSIF object.name IN ('numbering_part', 'numbering_state', 'readable_numbering', 'stopped_numbering', 'serial_skip') THEN
-    -- They show no more than the server's catalogs do. A backup role of an earlier version must read the tables.
+    -- DROP OWNED fails on an object where its caller holds nothing.
+    GRANT SELECT ON idgen_catalog.rights TO PUBLIC;
+  ELSIF object.name IN ('numbering_part', 'numbering_state', 'readable_numbering', 'stopped_numbering', 'serial_skip',
+                        'layout_clock') THEN
+    -- They hold no secret. A backup role of an earlier version must read the tables.
     EXECUTE format('GRANT SELECT ON %s TO PUBLIC', object.identity);
   END IF;
 END $$;

@@ -3,7 +3,6 @@ CREATE TABLE idgen_catalog.gapless_series (
   series text COLLATE "C" PRIMARY KEY,
   period_length text NOT NULL
 ) USING heap;
-GRANT SELECT, INSERT ON idgen_catalog.gapless_series TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.gapless_series', '');
 
 -- A period is the digits of its date, such as 201711, or 0 for none. core/period.hpp has them all.
@@ -16,5 +15,4 @@ CREATE TABLE idgen_catalog.gapless_count (
   skipped int8multirange NOT NULL DEFAULT '{}',
   PRIMARY KEY (series, period)
 ) USING heap;
-GRANT SELECT, INSERT ON idgen_catalog.gapless_count TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.gapless_count', '');

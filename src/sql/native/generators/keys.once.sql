@@ -9,5 +9,4 @@ ALTER TABLE idgen_catalog.key REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON idgen_catalog.key
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.key ENABLE ALWAYS TRIGGER announce;
-GRANT SELECT, INSERT ON idgen_catalog.key TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.key', '');

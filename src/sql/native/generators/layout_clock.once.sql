@@ -13,7 +13,4 @@ ALTER TABLE idgen_catalog.layout_clock REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT ON idgen_catalog.layout_clock
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.layout_clock ENABLE ALWAYS TRIGGER announce;
-GRANT SELECT, INSERT ON idgen_catalog.layout_clock TO pg_database_owner WITH GRANT OPTION;
--- It holds no secret, and a backup role that was given the schema before the update must read it.
-GRANT SELECT ON idgen_catalog.layout_clock TO PUBLIC;
 SELECT pg_extension_config_dump('idgen_catalog.layout_clock', '');

@@ -8,8 +8,6 @@ CREATE TABLE idgen_catalog.lease (
   timeline oid NOT NULL,
   holder text NOT NULL
 ) USING heap;
--- Subscriptions may copy tables as the owner.
-GRANT SELECT, INSERT ON idgen_catalog.lease TO pg_database_owner WITH GRANT OPTION;
 CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.lease
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.discard_echo();
 ALTER TABLE idgen_catalog.lease ENABLE ALWAYS TRIGGER discard_echo;

@@ -15,4 +15,3 @@ CREATE TABLE idgen_catalog.parked (
 CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.parked
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.discard_echo();
 ALTER TABLE idgen_catalog.parked ENABLE ALWAYS TRIGGER discard_echo;
-GRANT SELECT, INSERT ON idgen_catalog.parked TO pg_database_owner WITH GRANT OPTION;

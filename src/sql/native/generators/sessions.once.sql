@@ -17,7 +17,6 @@ ALTER TABLE idgen_catalog.session REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT ON idgen_catalog.session
   FOR EACH ROW WHEN (new.state = 'f') EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.session ENABLE ALWAYS TRIGGER announce;
-GRANT SELECT, INSERT ON idgen_catalog.session TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.session', $$WHERE state = 'f'$$);
 CREATE TRIGGER discard_echo BEFORE INSERT ON idgen_catalog.session
   FOR EACH ROW WHEN (new.state <> 'f') EXECUTE FUNCTION idgen_catalog.discard_echo();

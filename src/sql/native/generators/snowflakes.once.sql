@@ -13,5 +13,4 @@ ALTER TABLE idgen_catalog.clock REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT ON idgen_catalog.clock
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.clock ENABLE ALWAYS TRIGGER announce;
-GRANT SELECT, INSERT ON idgen_catalog.clock TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.clock', '');

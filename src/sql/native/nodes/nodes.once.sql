@@ -10,8 +10,6 @@ ALTER TABLE idgen_catalog.node REPLICA IDENTITY FULL;
 CREATE TRIGGER announce AFTER INSERT OR UPDATE OR DELETE ON idgen_catalog.node
   FOR EACH ROW EXECUTE FUNCTION idgen_catalog.announce();
 ALTER TABLE idgen_catalog.node ENABLE ALWAYS TRIGGER announce;
-GRANT SELECT, INSERT ON idgen_catalog.node TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.node', '');
 
-GRANT SELECT, INSERT ON idgen_catalog.registry TO pg_database_owner WITH GRANT OPTION;
 SELECT pg_extension_config_dump('idgen_catalog.registry', '');

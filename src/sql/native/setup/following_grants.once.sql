@@ -1,4 +1,4 @@
-CREATE EVENT TRIGGER idgen_follow_grants ON ddl_command_end WHEN TAG IN ('GRANT', 'REVOKE')
+CREATE EVENT TRIGGER idgen_follow_grants ON ddl_command_end WHEN TAG IN ('GRANT', 'REVOKE', 'DROP OWNED')
   EXECUTE FUNCTION idgen_catalog.follow_grants();
 ALTER EVENT TRIGGER idgen_follow_grants ENABLE ALWAYS;
 

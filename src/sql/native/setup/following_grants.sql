@@ -1,6 +1,6 @@
 -- idgen's objects belong to a superuser, so what an admin grants on them bears the admin's name as its
 -- grantor, and only a superuser could restore it. So the grant is made again in the owner's name, and
--- an admin's REVOKE is too.
+-- so is an admin's REVOKE, and each that its DROP OWNED makes.
 
 -- The objects of idgen's that a GRANT or a REVOKE names, each with each grantee.
 CREATE OR REPLACE FUNCTION idgen_catalog.named_in(command pg_ddl_command)

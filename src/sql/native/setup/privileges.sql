@@ -10,8 +10,13 @@ BEGIN
     IF new.name IN ('announce', 'merge_gapless', 'merge_registration', 'check_setup', 'check_schema', 'held_count',
                     'delete_series', 'run_grants') THEN
       EXECUTE format('REVOKE ALL ON FUNCTION %s FROM PUBLIC', new.identity);
+    ELSIF new.kind = 'FUNCTION' AND new.is_internal AND NOT has_function_privilege('public', new.oid, 'EXECUTE') THEN
+      -- Default privileges could close it as an earlier version was installed.
+      EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', new.identity);
     ELSIF new.kind <> 'FUNCTION' AND new.is_internal THEN
-      EXECUTE format('GRANT SELECT ON %s TO pg_database_owner WITH GRANT OPTION', new.identity);
+      -- To dump, to restore, and for a subscription to copy the tables.
+      EXECUTE format('GRANT %s ON %s TO pg_database_owner WITH GRANT OPTION',
+                     CASE new.kind WHEN 'TABLE' THEN 'SELECT, INSERT' ELSE 'SELECT' END, new.identity);
     END IF;
     PERFORM idgen_catalog.give_usual_rights(new);
   END LOOP;
