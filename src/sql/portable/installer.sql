@@ -19,6 +19,7 @@ DECLARE
   part pg_catalog.text[];
   is_after pg_catalog.bool;
   detail pg_catalog.text;
+  hint pg_catalog.text;
 BEGIN
   SET LOCAL search_path = pg_catalog, pg_temp;
   SET LOCAL client_min_messages = warning;
@@ -76,7 +77,10 @@ BEGIN
     END LOOP;
   EXCEPTION WHEN OTHERS THEN
     -- Without the whole part as its context.
-    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL;
+    GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+    IF hint <> '' THEN
+      RAISE USING ERRCODE = SQLSTATE, MESSAGE = concat_ws(E':\n', SQLERRM, nullif(detail, '')), HINT = hint;
+    END IF;
     RAISE USING ERRCODE = SQLSTATE, MESSAGE = concat_ws(E':\n', SQLERRM, nullif(detail, ''));
   END;
 

@@ -3,6 +3,7 @@
 DO $$
 DECLARE
   old record;
+  owner regrole;
   parts text[];
 BEGIN
   FOR old IN SELECT tbl, array_agg(t.oid) AS triggers, min(t.oid) FILTER (WHERE tgtype = 7) AS before_insert,
@@ -10,10 +11,11 @@ BEGIN
                FROM idgen_catalog.numbering_trigger n JOIN pg_trigger t ON (tgrelid, tgname) = (tbl, name)
               WHERE NOT is_inherited GROUP BY tbl, series ORDER BY tbl, series
   LOOP
-    IF NOT pg_has_role((idgen_catalog.table_named(old.tbl)).relowner, 'USAGE') THEN
+    owner := (idgen_catalog.table_named(old.tbl)).relowner;
+    IF NOT pg_has_role(owner, 'USAGE') THEN
       RAISE insufficient_privilege USING MESSAGE = format(
-        'the update replaces the triggers of numbered table %s, so it needs the rights of role %s',
-        old.tbl, (idgen_catalog.table_named(old.tbl)).relowner::regrole);
+        'the update replaces the triggers of numbered table %s, so it needs the rights of role %s', old.tbl, owner),
+        HINT = format('Run GRANT %s TO %I, which you can revoke after the update.', owner, current_user);
     END IF;
     parts := regexp_match(idgen_catalog.when_of(old.before_insert),
       '^(?:"[^"]*"|[^"])*?idgen_catalog[.]as_moment[(](now[(][)]|(?:"[^"]*"|[^")])*)[)],[[:space:]]+(.*)[)]$');
