@@ -178,6 +178,13 @@ for migration in ("0001", "0002", "0003", "0002", "0001"):
         "sqlmigrate", "ledger", "0002")
 
 
+def test_a_migration_passes_on_the_start_and_the_seal(project):
+    project.add_migration(
+        "ledger", 'idgen.django.NumberRows("line", "position", start_at=7, sealed=True)')
+    assert project.run('manage("migrate"); print(Line.objects.create().position)') == "7\n"
+    assert project.database.value("SELECT sealed FROM idgen_numbered_columns() WHERE start_at = 7")
+
+
 def test_a_fixture_keeps_its_numbers_and_the_series_go_on(project):
     (project.folder / "old.json").write_text("""[
         {"model": "ledger.bill", "pk": 1, "fields": {"number": "B-41"}},

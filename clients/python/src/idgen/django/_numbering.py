@@ -51,13 +51,16 @@ class _Numbering(Operation):
     def start(self, app_label: str, schema_editor: Any, state: Any) -> None:
         model = state.apps.get_model(app_label, self.model_name)
         if self.allow_migrate_model(schema_editor.connection.alias, model):
+            # A new database has the version of the portable file that an earlier migration runs.
+            rules = [self.start_at, self.sealed, self.in_order]
+            rules = [] if rules == [1, False, False] else rules
             schema_editor.execute(
-                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s, %s, %s, %s)",
+                "SELECT idgen_number_rows(%s, %s, %s, %s, %s::name[], %s, %s, %s"
+                f"{', %s' * len(rules)})",
                 [*self._target(model, schema_editor), self.format, self.zone,
                  [_column(model, name) for name in self.per],
                  self.dated_by and _column(model, self.dated_by),
-                 self._condition(model, schema_editor), self.series,
-                 self.start_at, self.sealed, self.in_order])
+                 self._condition(model, schema_editor), self.series, *rules])
 
     def stop(self, app_label: str, schema_editor: Any, state: Any) -> None:
         model = state.apps.get_model(app_label, self.model_name)

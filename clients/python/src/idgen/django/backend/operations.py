@@ -3,10 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db import NotSupportedError
 from django.db.backends.postgresql import operations
 from django.db.models import CharField, Func, TextField
 
 from .._allocators import drop_allocators
+from .._edition import is_portable
 
 _GENERATED_COLUMNS = r"""
     SELECT 1 FROM pg_catalog.pg_attribute a
@@ -55,8 +57,12 @@ class DatabaseOperations(operations.DatabaseOperations):
         drop_allocators(self.connection.alias)
         for table in sorted({model._meta.db_table for model in models}):
             name = self.quote_name(table)
-            if self._rows(_GENERATED_COLUMNS, name):
-                statements.append(self.compose_sql("SELECT * FROM idgen_catch_up(%s);", [name]))
+            if not self._rows(_GENERATED_COLUMNS, name):
+                continue
+            if is_portable(self.connection) and not self.has_function("idgen_catch_up"):
+                raise NotSupportedError('This database has an earlier idgen. Update it with '
+                                        'IdgenExtension(edition="portable") in a migration.')
+            statements.append(self.compose_sql("SELECT * FROM idgen_catch_up(%s);", [name]))
         return statements
 
     def prepare_join_on_clause(self, lhs_table: str, lhs_field: Any, rhs_table: str,
