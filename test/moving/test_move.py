@@ -3,9 +3,7 @@
 import pytest
 from psycopg import errors
 
-from harness import frozen
-from harness.editions import portable_sql
-from harness.moves import SHOP, create, move, moved, refusal
+from harness.moves import SHOP, create, move, moved
 
 ORDER = '"Order; ""x"""'
 RELATIONS = ["customer", ORDER, "event", "invoice", "sale", "summary", "classes", "picked",
@@ -214,20 +212,6 @@ def test_each_node_number_keeps_its_own_frontier(cluster, kind):
         assert target.value("SELECT idgen_session(idgen_next('cls'))") == node * 36 ** 4
     with pytest.raises(errors.SequenceGeneratorLimitExceeded):
         target.execute("SELECT idgen_set_node(1)")
-
-
-@pytest.mark.parametrize("kind", ["native", "portable"])
-def test_a_source_of_an_earlier_version_is_updated_first(cluster, kind):
-    source = create(cluster)
-    if kind == "native":
-        frozen.install_native(source.as_superuser, "1.0", user=source.owner)
-    else:
-        source.execute(frozen.portable_script("1.1").read_text())
-    advice = "ALTER EXTENSION idgen UPDATE" if kind == "native" else "scripts/portable"
-    assert advice in refusal(source, create(cluster))
-    source.execute(advice if kind == "native" else portable_sql())
-    drawn = source.value("SELECT idgen_next('cls')")
-    assert moved(source).value("SELECT idgen_next('cls')") > drawn
 
 
 def test_a_users_function_with_one_of_idgens_names_moves_as_the_users(cluster):

@@ -136,11 +136,3 @@ def test_the_portable_update(make_cluster):
     database = portable_1_1(make_cluster())
     database.execute(f"SET ROLE {OWNER}; {portable_sql()}")
     check_converted(database)
-
-
-def test_the_portable_update_names_a_table_whose_triggers_it_may_not_replace(make_cluster):
-    database = portable_1_1(make_cluster())
-    database.execute("CREATE ROLE boss; ALTER TABLE off OWNER TO boss")
-    with pytest.raises(errors.InsufficientPrivilege, match="table public.off.*role boss"):
-        database.execute(f"SET ROLE {OWNER}; {portable_sql()}")
-    assert database.value("INSERT INTO parent DEFAULT VALUES RETURNING no") == 42

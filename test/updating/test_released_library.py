@@ -1,7 +1,6 @@
 """A cluster that the real library of each release wrote, under today's."""
 
 import shutil
-import subprocess
 from collections import Counter
 from pathlib import Path
 
@@ -11,7 +10,8 @@ from psycopg import errors
 from harness import frozen
 from harness.history import (as_role, check_grants, empty_owned_database, history_with_grants,
                              make_roles)
-from harness.server_copy import PG_CONFIG, ask_pg_config
+from harness.releases import released_server
+from harness.server_copy import ask_pg_config
 
 BACKUP_GRANTS = """
     GRANT USAGE ON SCHEMA idgen_catalog, ids TO backup;
@@ -34,13 +34,9 @@ def installed_files(bindir):
 
 
 @pytest.fixture
-def released(version, destdir, tmp_path):
-    """The bin folder of a copy of the server that has that version."""
-    if not frozen.unpack_source(version, tmp_path):
-        pytest.skip("needs the project's git history")
-    subprocess.run(["make", "-sj2", "-C", tmp_path, "install", "CXXFLAGS=-O0", f"DESTDIR={destdir}",
-                    f"PG_CONFIG={PG_CONFIG}"], check=True)
-    return Path(f"{destdir}{ask_pg_config(PG_CONFIG, '--bindir')}")
+def released(version, bindir):
+    with released_server(version, bindir) as copy:
+        yield copy
 
 
 def install_todays_files(bindir, copy):
