@@ -4,6 +4,7 @@
 #include "pg/extension.hpp"
 #include "pg/id_datum.hpp"
 #include "store/catalog/catalog.hpp"
+#include "store/nodes/citus.hpp"
 
 extern "C" {
 #include "catalog/indexing.h"
@@ -179,6 +180,7 @@ PallocVector<KeyedTable> list_keyed_tables() {
     const auto* column = reinterpret_cast<Form_pg_attribute>(GETSTRUCT(attribute));
     std::int32_t type_modifier = column->atttypmod;
     const Oid type = getBaseTypeAndTypmod(column->atttypid, &type_modifier);
+    if (is_citus_shard(index->indrelid)) return;
     if (type == id_type) {
       tables.push_back(describe(*column, type, type_modifier, schema));
     } else if (type == TEXTOID || type == VARCHAROID) {

@@ -1,5 +1,7 @@
 // Counters and segments.
 #include "pg/call.hpp"
+#include "pg/extension.hpp"
+#include "store/nodes/citus.hpp"
 #include "store/sequences/last_key.hpp"
 #include "store/sequences/sequence_tap.hpp"
 
@@ -16,6 +18,17 @@ SequenceTap& tap_argument(FunctionCallInfo fcinfo) {
   return SequenceTap::of(DatumGetObjectId(required_argument(fcinfo, 0, "sequence")));
 }
 
+void require_own_range(Oid sequence, std::int64_t last) {
+  const std::optional<std::int64_t> end = citus_range_end(sequence);
+  if (!end || last < *end) return;
+  const std::optional<SequenceState> state = inspect_sequence(sequence);
+  if (!state || state->values.value_before(state->next) >= *end) return;
+  ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+          errmsg("value " INT64_FORMAT " of sequence %s is in the range of another Citus node",
+                 last, qualified_table(sequence)),
+          errhint("Give the highest value in use that is below " INT64_FORMAT ".", *end));
+}
+
 }  // namespace
 
 IDGEN_FUNCTION(idgen_incr) {
@@ -28,8 +41,9 @@ IDGEN_FUNCTION(idgen_incr) {
 
 IDGEN_FUNCTION(idgen_incr_set) {
   const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
-  PG_RETURN_INT64(
-      advance_sequence(sequence, kSet, DatumGetInt64(required_argument(fcinfo, 1, "value"))));
+  const std::int64_t last = DatumGetInt64(required_argument(fcinfo, 1, "value"));
+  require_own_range(sequence, last);
+  PG_RETURN_INT64(advance_sequence(sequence, kSet, last));
 }
 
 IDGEN_FUNCTION(idgen_segment) {

@@ -1,6 +1,7 @@
 // Counters and segments. A Highest holds a value of the sequence.
 #include "inspect/column_values.hpp"
 #include "inspect/kinds/sequence.hpp"
+#include "store/nodes/citus.hpp"
 
 namespace idgen {
 namespace {
@@ -40,7 +41,9 @@ class Counter final : public Generator {
     if (!state || state->next >= state->values.size()) return;
     const Progression& values = state->values;
     const std::int64_t next = values.value_at(state->next);
-    const std::int64_t last = values.value_at(values.size() - 1);
+    std::int64_t last = values.value_at(values.size() - 1);
+    if (const auto end = citus_range_end(call().sequence); end && next <= *end)
+      last = std::min(last, *end);
     std::optional<std::int64_t> highest = highest_in(use, values, next, last);
     // A full key may have been restarted below zero. It stays there while that leaves it more.
     if (next < 0 && highest > 0) {
