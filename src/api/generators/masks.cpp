@@ -3,8 +3,10 @@
 
 #include "core/ascii.hpp"
 #include "pg/id_datum.hpp"
+#include "pg/spi.hpp"
 #include "pg/uuid_datum.hpp"
 #include "store/masks/keys.hpp"
+#include "store/nodes/citus.hpp"
 
 namespace idgen {
 namespace {
@@ -40,6 +42,14 @@ void warn_if_hexadecimal(std::string_view secret) {
           errhidestmt(true), errhidecontext(true));
 }
 
+void require_key_off_workers(std::string_view name) {
+  SPI_connect();
+  for_each_row(psprintf("SELECT idgen_catalog.require_key_off_workers(%s::pg_catalog.text)",
+                        quote_literal_cstr(pnstrdup(name.data(), name.size()))),
+               [](SpiRow) {});
+  SPI_finish();
+}
+
 }  // namespace
 
 IDGEN_FUNCTION(idgen_create_key) {
@@ -51,6 +61,14 @@ IDGEN_FUNCTION(idgen_create_key) {
   }
   const auto secret = PG_ARGISNULL(1) ? std::nullopt : std::optional(view_of(PG_GETARG_DATUM(1)));
   require_writable("idgen_create_key()");
+  if (!secret && is_citus_worker()) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+            errmsg("cannot make a random secret for key \"%s\" on a Citus worker",
+                   pnstrdup(name.data(), name.size())),
+            errdetail("Each worker would mask the same id differently."),
+            errhint("Create the key on the coordinator, and then run there: %s",
+                    key_copying_statement(name)));
+  }
   create_key(name, secret);
   if (secret) warn_if_hexadecimal(*secret);
   PG_RETURN_VOID();
@@ -58,7 +76,9 @@ IDGEN_FUNCTION(idgen_create_key) {
 
 IDGEN_FUNCTION(idgen_drop_key) {
   require_writable("idgen_drop_key()");
-  drop_key(key_name(fcinfo, 0));
+  const std::string_view name = key_name(fcinfo, 0);
+  drop_key(name);
+  if (citus_group()) require_key_off_workers(name);
   PG_RETURN_VOID();
 }
 

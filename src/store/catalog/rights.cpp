@@ -3,6 +3,7 @@
 #include "pg/extension.hpp"
 #include "store/catalog/catalog.hpp"
 #include "store/catalog/stored_version.hpp"
+#include "store/nodes/citus.hpp"
 
 extern "C" {
 #include "catalog/pg_proc.h"
@@ -48,13 +49,17 @@ bool may_call(Oid role, const char* preset, Oid function) {
 void require_right(const char* preset, Oid function, const char* view) {
   require_stored_version(kLibraryVersion);
   if (may_call(GetUserId(), preset, function)) return;
-  ereport(
-      ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
-      errmsg("permission denied for %s %s", view != nullptr ? "view" : "function",
-             view != nullptr ? view : get_func_name(function)),
-      errhint("An admin can allow it with: SELECT %s(%s::regrole, '%s'::text);",
-              qualified("idgen_grant"),
-              quote_literal_cstr(quote_identifier(GetUserNameFromId(GetUserId(), false))), preset));
+  const char* grant =
+      psprintf("SELECT %s(%s::regrole, '%s'::text);", qualified("idgen_grant"),
+               quote_literal_cstr(quote_identifier(GetUserNameFromId(GetUserId(), false))), preset);
+  ereport(ERROR, errcode(ERRCODE_INSUFFICIENT_PRIVILEGE),
+          errmsg("permission denied for %s %s", view != nullptr ? "view" : "function",
+                 view != nullptr ? view : get_func_name(function)),
+          is_citus_worker()
+              ? errhint("Each Citus worker has its own presets. An admin can allow it with: "
+                        "SELECT * FROM run_command_on_workers(%s);",
+                        quote_literal_cstr(grant))
+              : errhint("An admin can allow it with: %s", grant));
 }
 
 }  // namespace idgen

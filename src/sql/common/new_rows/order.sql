@@ -34,12 +34,8 @@ CREATE OR REPLACE FUNCTION idgen_catalog.uses_cache(generator text) RETURNS bool
 CREATE OR REPLACE FUNCTION idgen_catalog.is_remote(inlets oid[]) RETURNS boolean
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-  IF to_regclass('pg_catalog.pg_dist_partition') IS NOT NULL THEN
-    IF EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = ANY (inlets)) THEN
-      RETURN true;
-    END IF;
-  END IF;
-  RETURN EXISTS (SELECT FROM pg_foreign_table WHERE ftrelid = ANY (inlets))
+  RETURN EXISTS (SELECT FROM idgen_catalog.citus_relations(inlets))
+      OR EXISTS (SELECT FROM pg_foreign_table WHERE ftrelid = ANY (inlets))
       OR EXISTS (SELECT FROM pg_subscription_rel WHERE srrelid = ANY (inlets));
 END $$;
 
