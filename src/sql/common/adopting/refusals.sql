@@ -103,6 +103,12 @@ BEGIN
       FROM col JOIN pg_depend ON (refclassid, refobjid) = ('pg_class'::regclass, seq)
      WHERE is_key AND is_identity AND plan.kind <> 'bigint'
     UNION
+    -- Citus alters none of its sequences, and cannot send a block's statements to its workers.
+    SELECT '0A000', format('Citus manages %s', pg_describe_object('pg_class'::regclass, relation, 0)),
+           'Copy the rows to a local table with a sequence of its own, adopt that, and then hand it to Citus.'
+      FROM idgen_catalog.citus_relations(ARRAY(
+             SELECT tbl::oid FROM col WHERE is_key OR changes_type UNION SELECT idgen_catalog.adopt_altered_sequences(plan))) relation
+    UNION
     SELECT '55000',
            format('sequence %s %s', plan.seq, CASE WHEN seqcycle THEN 'cycles' ELSE 'descends' END),
            format('A counter only rises. Adopt the table as kind "bigint", run ALTER SEQUENCE %s INCREMENT %s NO MAXVALUE '

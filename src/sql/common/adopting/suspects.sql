@@ -14,7 +14,8 @@ BEGIN
   RETURN QUERY
   SELECT attrelid::regclass, attname
     FROM pg_class c JOIN pg_attribute a ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
-   WHERE relkind IN ('r', 'p', 'f') AND relpersistence <> 't' AND c.oid >= 16384 AND relnamespace <> 'idgen_catalog'::regnamespace
+   WHERE relkind IN ('r', 'p', 'f') AND relpersistence <> 't' AND c.oid >= 16384
+     AND relnamespace NOT IN ('idgen_catalog'::regnamespace, 'pg_catalog'::regnamespace)
      AND attnum > 0 AND attinhcount = 0 AND plan.kind <> 'counter'
      AND coalesce(nullif(typbasetype, 0), t.oid) = ANY (
            '{smallint,integer,smallint[],integer[]}'::text[]::regtype[]
