@@ -3,7 +3,7 @@
 import pytest
 from psycopg import errors
 
-from harness.citus import hinted, start_citus
+from harness.citus import add_worker, hinted, start_citus
 
 KEY = "it's 100%"
 MASK = "SELECT idgen_mask_bigint(key, %s) FROM {} ORDER BY key"
@@ -63,3 +63,23 @@ def test_the_hint_gives_a_preset_on_the_workers(make_cluster):
         masks_agree(application)
     coordinator.execute(hinted(caught))
     assert masks_agree(application)
+
+
+def test_the_hint_for_a_missing_key_copies_it_also_to_a_later_worker(make_cluster):
+    coordinator, _ = start_citus(make_cluster, workers=1)
+    coordinator.execute("SELECT idgen_create_key(%s)", (KEY,))
+    with pytest.raises(errors.UndefinedObject, match="Citus worker") as caught:
+        masks_agree(coordinator)
+    coordinator.execute(hinted(caught))
+    assert masks_agree(coordinator)
+
+    coordinator.execute("CREATE TABLE event (key uuid DEFAULT idgen_uuid7())")
+    coordinator.execute("SELECT create_distributed_table('event', 'key')")
+    key = coordinator.value("INSERT INTO event DEFAULT VALUES RETURNING key")
+    masked = coordinator.value("SELECT idgen_mask_uuid(key, %s) FROM event", (KEY,))
+    worker = add_worker(coordinator, make_cluster)
+    unmask = "SELECT idgen_unmask_uuid(%s, %s)", (masked, KEY)
+    with pytest.raises(errors.UndefinedObject, match="Citus worker") as caught:
+        worker.execute(*unmask)
+    coordinator.execute(hinted(caught))
+    assert worker.value(*unmask) == key

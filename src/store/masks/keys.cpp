@@ -3,6 +3,7 @@
 #include "store/catalog/catalog.hpp"
 #include "store/catalog/catalog_version.hpp"
 #include "store/drawing/random.hpp"
+#include "store/nodes/citus.hpp"
 
 namespace idgen {
 namespace {
@@ -44,7 +45,10 @@ bool all_are(const PallocVector<StoredKey>& keys, std::string_view secret) {
 void report_unknown_key(std::string_view name) {
   ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
           errmsg("key \"%s\" does not exist", pnstrdup(name.data(), name.size())),
-          errhint("idgen_create_key makes one."));
+          is_citus_worker()
+              ? errhint("Each Citus worker needs the coordinator's key. To copy it, run there: %s",
+                        key_copying_statement(name))
+              : errhint("idgen_create_key makes one."));
 }
 
 Datum to_varlena(std::string_view bytes) {
