@@ -64,6 +64,15 @@ def test_the_hint_gives_a_preset_on_the_workers(make_cluster):
     coordinator.execute(hinted(caught))
     assert masks_agree(application)
 
+    revoke = "SELECT idgen_revoke(%s, 'Application')", ('''"Web's"''',)
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="Citus worker") as caught:
+        coordinator.execute(*revoke)
+    coordinator.execute(hinted(caught))
+    coordinator.execute(*revoke)
+    for rows in ("source", "generate_series(1, 1) key"):
+        with pytest.raises(errors.InsufficientPrivilege):
+            application.execute(MASK.format(rows), (KEY,))
+
 
 def test_the_hint_for_a_missing_key_copies_it_also_to_a_later_worker(make_cluster):
     coordinator, _ = start_citus(make_cluster, workers=1)

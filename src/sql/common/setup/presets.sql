@@ -98,7 +98,15 @@ COMMENT ON FUNCTION @extschema@.idgen_grant(regrole, text) IS
   'makes a role an application, a monitor, a backup role or an admin';
 
 CREATE OR REPLACE FUNCTION @extschema@.idgen_revoke(role regrole, preset text) RETURNS void
-  LANGUAGE sql RETURN idgen_catalog.change_preset(idgen_catalog.me(), false, role, preset);
+  LANGUAGE sql
+BEGIN ATOMIC
+  SELECT idgen_catalog.change_preset(idgen_catalog.me(), false, role, preset);
+  SELECT idgen_catalog.require_workers_first(
+    format('cannot revoke preset "%s" from role %s', preset, role),
+    format('SELECT FROM pg_attribute, aclexplode(attacl) WHERE (attrelid, attname, grantee) = (%L::regclass, %L, to_regrole(%L))',
+           'idgen_catalog.rights', idgen_catalog.folded(preset), role),
+    format('idgen_revoke(%L::regrole, %L::text)', role, preset));
+END;
 COMMENT ON FUNCTION @extschema@.idgen_revoke(regrole, text) IS 'undoes idgen_grant';
 
 -- The privileges of a new function or view. This is no GRANT beside each object, since an update must
