@@ -6,6 +6,7 @@
 #include "pg/roles.hpp"
 #include "pg/spi.hpp"
 #include "store/catalog/rights.hpp"
+#include "store/nodes/citus.hpp"
 
 extern "C" {
 #include "access/relation.h"
@@ -117,6 +118,7 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
   const Oid root = table->rd_rel->relispartition
                        ? llast_oid(get_partition_ancestors(RelationGetRelid(table)))
                        : RelationGetRelid(table);
+  const bool is_shard = is_citus_shard(RelationGetRelid(table));
   const Parts parts = parts_of(table, stem);
   if (parts.record == nullptr) return std::nullopt;
 
@@ -126,8 +128,11 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
   };
   const auto per = read_places(record.tgargs[kPer], kMaxPerColumns, record.tgnattr);
   const auto printed = read_places(record.tgargs[kPrinted], kMaxPrintedColumns, record.tgnattr);
+  const bool is_sealed = record.tgargs[kSealed][0] == 't';
+  // Citus keeps the trigger against truncating on the table, and gives its shard only the others.
+  const int on_citus_table = is_shard && is_sealed ? 1 : 0;
   if (parts.for_rows != number(kTriggers) / 10 ||
-      (!record.tgisclone && parts.for_statements != number(kTriggers) % 10) ||
+      (!record.tgisclone && parts.for_statements + on_citus_table != number(kTriggers) % 10) ||
       (parts.on_replicas != 0 && parts.on_replicas != parts.for_rows) || !per || !printed ||
       record.tgnattr < 1 || std::cmp_greater(record.tgnattr, kMaxSetupColumns) ||
       number(kDatedBy) > record.tgnattr || number(kStartAt) < 1) {
@@ -143,7 +148,7 @@ std::optional<Setup> read_setup(Relation table, std::string_view stem) {
                .printed = *printed,
                .start_at = number(kStartAt),
                .widest_count = number(kWidestCount),
-               .is_sealed = record.tgargs[kSealed][0] == 't',
+               .is_sealed = is_sealed,
                .is_in_order = record.tgargs[kInOrder][0] == 't',
                .has_condition = record.tgqual != nullptr &&
                                 std::string_view(record.tgqual).starts_with("{BOOLEXPR"),

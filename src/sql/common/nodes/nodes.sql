@@ -11,6 +11,16 @@ BEGIN
   END IF;
 END $$;
 
+-- All its tables but the local ones, whose only shard is on the coordinator.
+CREATE OR REPLACE FUNCTION idgen_catalog.is_on_citus_workers(tbl regclass) RETURNS boolean
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF NOT EXISTS (SELECT FROM idgen_catalog.citus_relations(ARRAY[tbl::oid])) THEN
+    RETURN false;
+  END IF;
+  RETURN EXISTS (SELECT FROM pg_dist_partition WHERE logicalrelid = tbl AND (partmethod <> 'n' OR colocationid <> 0));
+END $$;
+
 -- Citus sends a query to its workers, but no call that takes a key or a right away, and what it sends on request is
 -- not rolled back. So the coordinator goes last. `holdings` is a query for what a worker must no longer have.
 CREATE OR REPLACE FUNCTION idgen_catalog.require_workers_first(problem text, holdings text, call text) RETURNS void

@@ -49,8 +49,9 @@ BEGIN
         SELECT *, lag(count, 1, 0::bigint) OVER (PARTITION BY series, period ORDER BY count) + 1 AS first
           FROM (SELECT series, period, count FROM numbers WHERE count IS NOT NULL
                 UNION ALL SELECT series, period, last + 1 FROM counts) marks) steps WHERE count > first
-    ), findings (problem, series, period, first, last, number) AS (
-      SELECT 'hole', series, period, lower(hole), upper(hole) - 1, NULL COLLATE "C" FROM gaps JOIN counts USING (series, period),
+    ), findings AS (
+      SELECT 'hole' AS problem, series, period, lower(hole) AS first, upper(hole) - 1 AS last, NULL COLLATE "C" AS number
+        FROM gaps JOIN counts USING (series, period),
              unnest(int8multirange(int8range(first, count) * int8range(1, last + 1)) - skipped) hole
       %s)
     SELECT problem, series COLLATE "default", nullif(period, 0), first, last, number COLLATE "default"

@@ -84,9 +84,15 @@ END;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.drop_triggers(root regclass, stem text) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  statement text;
 BEGIN
-  EXECUTE (SELECT concat(string_agg(format('DROP TRIGGER %I ON %s', name, tbl::regclass), ';'))
-             FROM idgen_catalog.own_triggers(root, stem));
+  -- Citus takes only one statement at a time.
+  FOREACH statement IN ARRAY ARRAY(
+    SELECT format('DROP TRIGGER %I ON %s', name, tbl::regclass) FROM idgen_catalog.own_triggers(root, stem))
+  LOOP
+    EXECUTE statement;
+  END LOOP;
 END $$;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.trigger_definitions(root regclass, stem text) RETURNS text[]

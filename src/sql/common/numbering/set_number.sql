@@ -65,8 +65,9 @@ CREATE OR REPLACE FUNCTION idgen_catalog.set_number_call(setup idgen_catalog.set
   RETURN format('SELECT %s.idgen_set_number(%L::regclass, %L, %s, %L%s);', idgen_catalog.home(), setup.tbl, setup.col,
                 last, idgen_catalog.values_in(series, setup.series), ', ' || quote_literal(at));
 
+-- Citus hides its shards, which have copies of the triggers, only from a function that is not inlined.
 CREATE OR REPLACE FUNCTION idgen_catalog.setups_using(wanted text) RETURNS SETOF idgen_catalog.setup
-  LANGUAGE sql STABLE
+  LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
 BEGIN ATOMIC
   SELECT setup.*
     FROM (SELECT * FROM idgen_catalog.numbering_state

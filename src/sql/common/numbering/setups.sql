@@ -174,8 +174,8 @@ BEGIN ATOMIC
   SELECT setup.tbl, setup.col, idgen_catalog.format_as_given(setup), setup.zone, setup.per, setup.dated_by,
          setup.condition, setup.series, setup.start_at, setup.sealed, setup.in_order,
          idgen_catalog.is_whole(s.tbl, s.series) AND idgen_catalog.may_draw_gapless(owner)
-    FROM idgen_catalog.numbering_state s, idgen_catalog.setup_of(s.tbl, s.series) setup
-   WHERE NOT is_inherited AND NOT pg_is_other_temp_schema((idgen_catalog.table_named(s.tbl)).relnamespace)
+    FROM idgen_catalog.numbering_state s JOIN pg_class c ON c.oid = s.tbl, idgen_catalog.setup_of(s.tbl, s.series) setup
+   WHERE NOT is_inherited AND NOT pg_is_other_temp_schema(relnamespace)
    ORDER BY s.tbl, setup.col;
 END;
 COMMENT ON FUNCTION @extschema@.idgen_numbered_columns() IS
