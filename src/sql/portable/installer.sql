@@ -32,6 +32,14 @@ BEGIN
 
   SELECT pg_get_userbyid(nspowner) INTO owner FROM pg_proc JOIN pg_namespace n ON n.oid = pronamespace
    WHERE nspname = 'idgen_catalog' AND proname = 'portable_version';
+  IF owner IS NULL AND EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+    RAISE feature_not_supported USING MESSAGE = 'the portable edition of idgen does not work with Citus',
+      DETAIL = 'Citus would copy only a part of it to the workers.',
+      HINT = 'Install the native edition on each server, and run: CREATE EXTENSION idgen;';
+  ELSIF EXISTS (SELECT FROM pg_extension WHERE extname = 'citus' AND current_setting('citus.enable_ddl_propagation', true) = 'on') THEN
+    RAISE feature_not_supported USING MESSAGE = 'Citus cannot copy the portable edition of idgen to its workers',
+      HINT = 'To update it on this server alone, first run: SET citus.enable_ddl_propagation = off;';
+  END IF;
   -- The update calls what is there, which its owner could have changed.
   IF owner <> current_user THEN
     RAISE insufficient_privilege USING MESSAGE = 'only its owner may update idgen',
