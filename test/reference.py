@@ -10,8 +10,8 @@ from harness.privileges import EVERY_CALL, FOR_APPLICATIONS, WATCHERS
 PAGE = Path(__file__).parents[1] / "docs/reference/functions.md"
 HEAD = """# Functions and views
 
-`scripts/reference` writes this page from the SQL. A call that names no [preset](privileges.md) is for
-anyone who has the rights on its sequence or table.
+`scripts/reference` writes this page from the SQL. A call that names no [preset](privileges.md)
+is for anyone who has the rights on its sequence or table.
 """
 # A call goes under the last heading whose pattern it matches.
 TOPICS = {

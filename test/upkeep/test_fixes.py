@@ -1,6 +1,5 @@
 """Every fix that idgen_check can print is run, and leaves all other generators where they were."""
 
-import re
 from datetime import timedelta
 
 import pytest
