@@ -12,7 +12,7 @@ file(GLOB core_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/core/*.cpp)
 add_library(idgen_fuzzed_core STATIC ${core_sources})
 target_include_directories(idgen_fuzzed_core PUBLIC ${PROJECT_SOURCE_DIR}/src)
 
-foreach(parser id layout serial_format uuid_text)
+foreach(parser code id iso_time layout serial_format uuid_text)
   set(fuzzer idgen_fuzz_${parser})
   add_executable(${fuzzer} ${parser}_fuzzer.cpp)
   target_link_libraries(${fuzzer} PRIVATE idgen_fuzzed_core)
