@@ -106,6 +106,14 @@ CREATE OR REPLACE FUNCTION idgen_catalog.setup_for(of_table regclass, col name) 
   RETURN (SELECT setup FROM idgen_catalog.numbering_state, idgen_catalog.setup_of(of_table, series) setup
            WHERE numbering_state.tbl = of_table AND setup.col = setup_for.col LIMIT 1);
 
+-- Its arguments, if the expression is a plain call of idgen_gapless.
+CREATE OR REPLACE FUNCTION idgen_catalog.gapless_call(expression text) RETURNS jsonb
+  LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RETURN CASE WHEN idgen_catalog.arguments_in(expression, 'idgen_gapless') IS NOT NULL
+           THEN '{"format": "{0}"}' || idgen_catalog.call_in(expression, 'idgen_gapless', '{series,format,zone}') END;
+END $$;
+
 -- The columns whose default is a plain call of idgen_gapless, as set-ups with no per columns.
 CREATE OR REPLACE FUNCTION idgen_catalog.gapless_defaults() RETURNS SETOF idgen_catalog.setup
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET quote_all_identifiers = off
@@ -119,13 +127,11 @@ BEGIN ATOMIC
     SELECT attrelid, attnum FROM caller, LATERAL (
       SELECT attrelid, attnum FROM pg_attribute WHERE classid = 'pg_type'::regclass AND atttypid = objid OFFSET 0) typed
   )
-  SELECT adrelid::regclass, attname, replace(coalesce(hit[2], hit[3], '{0}'), '''''', ''''), 'UTC', '{}'::name[],
-         NULL::name, '{}'::name[], NULL, replace(hit[1], '''''', ''''), 1::bigint, false, false
+  SELECT adrelid::regclass, attname, call ->> 'format', 'UTC', '{}'::name[],
+         NULL::name, '{}'::name[], NULL, call ->> 'series', 1::bigint, false, false
     FROM col JOIN pg_class c ON c.oid = adrelid JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum),
-         regexp_match(idgen_catalog.arguments_in(idgen_catalog.default_of(adrelid, adnum), 'idgen_gapless'),
-                      $r$^(?:series => )?'((?:[^']|'')*)'::text(?:, '((?:[^']|'')*)'::text[,)].*|$r$
-                      || $r$.*, format => '((?:[^']|'')*)'::text[,)].*|[)].*|, (?:zone|at) => (?:(?!format =>).)*)$$r$) hit
-   WHERE hit IS NOT NULL AND relkind IN ('r', 'p', 'f');
+         idgen_catalog.gapless_call(idgen_catalog.default_of(adrelid, adnum)) call
+   WHERE (call ->> 'series', call ->> 'format') IS NOT NULL AND relkind IN ('r', 'p', 'f');
 END;
 
 -- All columns that hold numbers of a series. A partition is left to its parent, and only a role that
