@@ -63,6 +63,9 @@ BEGIN
       key := key || ' COLLATE pg_catalog."C"';
     END IF;
     start := idgen_catalog.respelled(after, generator, prefix);
+  ELSIF octet_length(after) > 1024 THEN
+    -- The type's own error would quote all of it.
+    PERFORM idgen_catalog.refuse_start(col, after);
   END IF;
   is_respelled := start COLLATE "C" IS DISTINCT FROM after;
 END $$;

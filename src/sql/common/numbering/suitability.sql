@@ -92,7 +92,13 @@ BEGIN
   setup.printed := '{}';
   FOR part IN SELECT * FROM idgen_catalog.format_tokens(given) ORDER BY place LOOP
     IF part.col IS NOT NULL THEN
-      parsed := parse_ident(part.col);
+      BEGIN
+        parsed := parse_ident(part.col);
+      EXCEPTION WHEN invalid_parameter_value THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('invalid format "%s"', idgen_catalog.quotable(given)),
+          DETAIL = format('Found no name of a column in %s.', part.token),
+          HINT = 'Write the name as in SQL, such as {col:branch} or {col:"Client Code"}.';
+      END;
       IF cardinality(parsed) > 1 THEN
         PERFORM idgen_catalog.refuse_format(given, 'a column with a qualified name');
       ELSIF parsed[1]::name <> ALL (setup.printed) THEN

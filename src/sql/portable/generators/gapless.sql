@@ -9,6 +9,10 @@ BEGIN
   IF type IN ('date', 'timestamp') THEN
     RETURN ROW(idgen_catalog.unix_ms(at::timestamp AT TIME ZONE 'UTC'), true);
   ELSIF type IN ('timestamptz', 'text') THEN
+    -- The cast's error would quote all of a text.
+    IF type = 'text'::regtype THEN
+      PERFORM idgen_catalog.limited('at', at::text, 256);
+    END IF;
     RETURN ROW(idgen_catalog.unix_ms(at::timestamptz), false);
   END IF;
   RAISE datatype_mismatch USING MESSAGE = format('a value of type %s cannot date a number', type),
