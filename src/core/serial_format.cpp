@@ -20,11 +20,30 @@ const MonthNames& names_in(Style style) {
   return style == Style::kRoman ? kRomanMonths : kMonthNames;
 }
 
-void print_digits(std::uint64_t value, char* out, std::size_t width) {
-  while (width > 0) {
-    out[--width] = static_cast<char>('0' + value % 10);
-    value /= 10;
+constexpr auto kDigitPairs = [] {
+  std::array<std::array<char, 2>, 100> pairs{};
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    pairs[i] = {static_cast<char>('0' + i / 10), static_cast<char>('0' + i % 10)};
   }
+  return pairs;
+}();
+
+// The last `width` digits. Each division waits for the last, so they are few.
+inline void print_digits(std::uint64_t value, char* out, std::size_t width) {
+  const auto print_pair = [&](std::uint32_t pair) {
+    width -= 2;
+    std::memcpy(out + width, kDigitPairs[pair].data(), 2);
+  };
+  for (; width >= 4; value /= 10'000) {
+    const auto four = static_cast<std::uint32_t>(value % 10'000);
+    print_pair(four % 100);
+    print_pair(four / 100);
+  }
+  if (width >= 2) {
+    print_pair(static_cast<std::uint32_t>(value % 100));
+    value /= 100;
+  }
+  if (width == 1) out[0] = static_cast<char>('0' + value % 10);
 }
 
 std::optional<int> read_field(Style style, std::string_view text) {
@@ -91,22 +110,13 @@ void SerialFormat::set_date(LocalHour at, int node) {
   text_length_ = static_cast<std::size_t>(out - text_.data());
 }
 
-std::size_t SerialFormat::counter_length(std::int64_t count) const {
-  std::size_t digits = 1;
-  for (std::int64_t bound = 1; bound <= count / 10; bound *= 10) ++digits;
-  return std::max(digits, counter_width_);
-}
-
-std::size_t SerialFormat::printed_length(std::int64_t count) const {
-  return text_length_ + counter_length(count);
-}
-
 void SerialFormat::print(std::int64_t count, char* out) const {
   const std::size_t width = counter_length(count);
   std::memcpy(out, text_.data(), counter_offset_);
   print_digits(static_cast<std::uint64_t>(count), out + counter_offset_, width);
-  std::memcpy(out + counter_offset_ + width, text_.data() + counter_offset_,
-              text_length_ - counter_offset_);
+  if (const std::size_t rest = text_length_ - counter_offset_; rest > 0) {
+    std::memcpy(out + counter_offset_ + width, text_.data() + counter_offset_, rest);
+  }
   if (parts_.has(Part::kCheckDigit)) add_check_digits(width, out);
 }
 

@@ -68,7 +68,9 @@ class SerialFormat {
   // Fills in the date and the node, which change far less often than the count.
   void set_date(LocalHour at, int node);
 
-  std::size_t printed_length(std::int64_t count) const;
+  std::size_t printed_length(std::int64_t count) const {
+    return text_length_ + counter_length(count);
+  }
   void print(std::int64_t count, char* out) const;
 
   // The inverse of set_date and print, for text that they could have made.
@@ -89,8 +91,18 @@ class SerialFormat {
   };
   class Parser;
 
+  static constexpr auto kPowersOfTen = [] {
+    std::array<std::int64_t, 19> powers{1};
+    for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = powers[i - 1] * 10;
+    return powers;
+  }();
+
   std::span<const Field> fields() const { return std::span(fields_).first(field_count_); }
-  std::size_t counter_length(std::int64_t count) const;
+  std::size_t counter_length(std::int64_t count) const {
+    std::size_t length = counter_width_;
+    while (length < kPowersOfTen.size() && count >= kPowersOfTen[length]) ++length;
+    return length;
+  }
   void add_check_digits(std::size_t count_width, char* out) const;
   std::optional<PartValues> read_parts(std::string_view text, std::size_t roman_width,
                                        int latest_year, std::int64_t& count) const;

@@ -47,6 +47,20 @@ TEST(SerialFormat, CounterWidensAndIsNeverCut) {
   EXPECT_EQ(print("{000000000000}", 1), "000000000001");
 }
 
+TEST(SerialFormat, PrintsEveryLengthOfCountInEveryWidth) {
+  for (std::size_t width = 1; width <= 21; ++width) {
+    const std::string format = "A{" + std::string(width, '0') + "}";
+    for (std::int64_t power = 1; power <= last_gapless_count(0) / 10; power *= 10) {
+      for (const std::int64_t count : {power - 1, power, power * 10 / 7, power * 10}) {
+        std::string digits = std::to_string(count);
+        digits.insert(0, width - std::min(width, digits.size()), '0');
+        EXPECT_EQ(print(format, count), "A" + digits);
+        EXPECT_EQ(print(format + "Z", count), "A" + digits + "Z");
+      }
+    }
+  }
+}
+
 TEST(SerialFormat, FinestFieldIsThePeriod) {
   EXPECT_EQ(dated("{node}{0}").period_length(), PeriodLength::kNone);
   EXPECT_EQ(dated("{YY}{0}").period_length(), PeriodLength::kYear);
