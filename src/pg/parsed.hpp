@@ -26,7 +26,7 @@ class Parsed {
   // `read()` makes the value of the arguments from `first`, or raises an error. The reference
   // holds until the next call.
   template <class Read>
-  Value& get(FunctionCallInfo fcinfo, int first, const Read& read) {
+  Value& get(FunctionCallInfo fcinfo, int first, Read read) {
     const std::uintptr_t note = note_of(fcinfo);
     Entry& entry = entries_[note % entries_.size()];
     return likely(note != 0 && entry.note == note) ? *entry.value : look_up(fcinfo, first, read);
@@ -63,7 +63,7 @@ class Parsed {
   }
 
   template <class Read>
-  pg_noinline Value& look_up(FunctionCallInfo fcinfo, int first, const Read& read) {
+  pg_noinline Value& look_up(FunctionCallInfo fcinfo, int first, Read read) {
     const std::optional<Texts> texts = texts_of(fcinfo, first);
     Entry* entry = texts ? find(*texts) : nullptr;
     if (entry == nullptr) entry = &replace_oldest(texts, read());

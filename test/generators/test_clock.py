@@ -11,6 +11,7 @@ from psycopg import errors
 
 from harness import Cluster
 from harness.draws import draw, increasing, together
+from harness.shifted_clock import ShiftedClock
 
 DAILY = "idgen_serial('serial', 'TT-{YYYYMMDD}{0000000}', '%s')"
 
@@ -78,6 +79,42 @@ def test_the_later_period_goes_on_when_the_clock_steps_back(cluster, database, d
     cluster.clock.set("2024-03-01 12:00")
     cluster.restart()
     assert "TT-202403020000002" < database.value("SELECT " + DAILY % "UTC") < "TT-20240303"
+
+
+def test_the_date_turns_on_time_though_the_kernels_seconds_lag(make_cluster):
+    cluster = make_cluster(fake_clock=ShiftedClock)
+    with cluster.create_database().connect() as connection:
+        connection.execute("CREATE SEQUENCE serial")
+        for day in ("20240301", "20240302", "20240303"):
+            cluster.clock.set(f"{day} 00:00")
+            assert connection.value("SELECT " + DAILY % "UTC") == f"TT-{day}0000001"
+            cluster.clock.set(f"{day} 23:00")
+            draw(connection, DAILY % "UTC", 100)
+
+
+def test_a_period_fills_up_or_lies_ahead_in_the_middle_of_a_block(cluster, connection):
+    call = "idgen_serial('serial', '{YYMMDD}-{0}')"
+    cluster.clock.freeze("2024-03-02 12:00")
+    assert draw(connection, call, 100)[-1] == "240302-100"
+    cluster.clock.freeze("2024-03-01 12:00")
+    assert draw(connection, call, 100) == [f"240302-{n}" for n in range(101, 201)]
+    cluster.clock.freeze("2024-03-02 12:00")
+    connection.execute("SELECT idgen_serial_set('serial', 999999899, '{YYMMDD}-{0}', 'UTC')")
+    assert draw(connection, call, 100)[-1] == "240302-999999999"
+    with pytest.raises(errors.SequenceGeneratorLimitExceeded):
+        draw(connection, call, 1)
+
+
+def test_spellings_of_a_layout_share_its_order_also_across_a_move(cluster, connection):
+    cluster.clock.freeze("2024-03-01 12:00")
+    spelled = "idgen_snowflake('epoch=0 time=50 counter=12' || repeat(' ', n %% %s))"
+    ids = []
+    # A connection keeps taps for fewer than 40 spellings.
+    for spellings in (2, 2, 40):
+        ids += connection.column(f"SELECT {spelled} FROM generate_series(1, 200) n", [spellings])
+        ids.append(connection.value(
+            "SELECT idgen_snowflake_advance(%s, 'epoch=0 time=50 counter=12')", [ids[-1] + 9000]))
+    assert increasing(ids)
 
 
 def test_a_cut_over_and_an_overflow_hold_for_one_period(draw_at):

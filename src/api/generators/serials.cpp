@@ -24,9 +24,19 @@ class SerialStyle {
     SerialStyle& style = styles.get(fcinfo, format_index, [=] {
       return SerialStyle(read_format_arguments(fcinfo, format_index));
     });
-    const std::int64_t now = wall_ms();
-    if (unlikely(now / 1000 != style.second_)) style.set_time(now);
+    const std::int64_t second = second_of_this_minute();
+    if (unlikely(second != style.second_)) style.set_time(second);
     return style;
+  }
+
+  Datum next(SequenceTap& tap) {
+    // The usual draw goes on in the clock's period, and need not take the cursor apart.
+    const auto start = static_cast<Position>(Serial{period_, 0}.value());
+    const auto span = tap.take(kDraw, [start](Position cursor) {
+      return cursor - start < kLastCount ? kNextPosition(cursor) : Span{cursor, kNoLimit};
+    });
+    if (unlikely(!span)) return next_in_any_period(tap);
+    return print(today_, static_cast<std::int64_t>(span->end - start), tap);
   }
 
   // Moves the sequence by what `choose` wants, given the last value in the period that is now
@@ -42,22 +52,30 @@ class SerialStyle {
     return unlikely(needs_skip) ? begin_period(tap, request, choose) : span;
   }
 
-  Datum print(Serial serial, int node) {
-    const LocalHour date =
-        likely(serial.period == period_) ? today_ : format_.calendar().start_of(serial.period);
+ private:
+  static const char* owner(const SequenceTap& tap) {
+    return psprintf("sequence \"%s\"", tap.name());
+  }
+
+  pg_noinline Datum next_in_any_period(SequenceTap& tap) {
+    const Span span = draw(tap, kDraw, [&](Serial last) {
+      if (last.count == kLastCount) report_period_full(owner(tap));
+      return kNextPosition(last.value());
+    });
+    const auto [period, count] = Serial::from_value(static_cast<std::int64_t>(span.end));
+    return print(period == period_ ? today_ : format_.calendar().start_of(period), count, tap);
+  }
+
+  Datum print(const LocalHour& date, std::int64_t count, const SequenceTap& tap) {
+    const int node = tap.node().number_or_zero();
     if (unlikely(date != printed_date_ || node != printed_node_)) {
       format_.set_date(date, node);
       printed_date_ = date;
       printed_node_ = node;
     }
-    return serial_datum(format_, serial.count);
+    return serial_datum(format_, count);
   }
 
-  static const char* owner(const SequenceTap& tap) {
-    return psprintf("sequence \"%s\"", tap.name());
-  }
-
- private:
   // A chooser must not read the database, so the first call has moved nothing.
   template <class Choose>
   pg_noinline Span begin_period(SequenceTap& tap, const SequenceRequest& request,
@@ -86,10 +104,10 @@ class SerialStyle {
     return last;
   }
 
-  void set_time(std::int64_t unix_ms) {
-    if (format_.has_date()) today_ = date_at(unix_ms, zone_, format_.calendar());
+  pg_noinline void set_time(std::int64_t second) {
+    if (format_.has_date()) today_ = date_at(second * 1000, zone_, format_.calendar());
     period_ = format_.calendar().period_of(today_);
-    second_ = unix_ms / 1000;
+    second_ = second;
   }
 
   SerialFormat format_;
@@ -106,13 +124,7 @@ class SerialStyle {
 IDGEN_FUNCTION(idgen_serial) {
   const Oid sequence = DatumGetObjectId(required_argument(fcinfo, 0, "sequence"));
   SerialStyle& style = SerialStyle::of(fcinfo, 1);
-  SequenceTap& tap = SequenceTap::of(sequence);
-  const Span span = style.draw(tap, kDraw, [&](Serial last) {
-    if (unlikely(last.count == kLastCount)) report_period_full(SerialStyle::owner(tap));
-    return kNextPosition(last.value());
-  });
-  return style.print(Serial::from_value(static_cast<std::int64_t>(span.end)),
-                     tap.node().number_or_zero());
+  return style.next(SequenceTap::of(sequence));
 }
 
 IDGEN_FUNCTION(idgen_serial_set) {

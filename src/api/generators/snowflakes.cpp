@@ -28,11 +28,16 @@ Layout read_doubted_layout(std::string_view text) {
   return layout;
 }
 
-const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
-  constinit static Parsed<Layout> layouts;
-  return layouts.get(fcinfo, index, [=] {
-    return read_doubted_layout(text_argument(fcinfo, index, "layout", Layout::kMaxLength));
+SnowflakeTap& tap_argument(FunctionCallInfo fcinfo, int index) {
+  constinit static Parsed<SnowflakeTap> taps;
+  return taps.get(fcinfo, index, [=] {
+    return SnowflakeTap(
+        read_doubted_layout(text_argument(fcinfo, index, "layout", Layout::kMaxLength)));
   });
+}
+
+const Layout& layout_argument(FunctionCallInfo fcinfo, int index) {
+  return tap_argument(fcinfo, index).layout();
 }
 
 // The first position of the tick that holds the first argument.
@@ -63,15 +68,13 @@ Datum time_datum(const Layout& layout, Position position) {
 
 }  // namespace
 
-IDGEN_FUNCTION(idgen_snowflake) {
-  PG_RETURN_INT64(SnowflakeTap::of(layout_argument(fcinfo, 0)).next_id());
-}
+IDGEN_FUNCTION(idgen_snowflake) { PG_RETURN_INT64(tap_argument(fcinfo, 0).next_id()); }
 
 IDGEN_FUNCTION(idgen_snowflake_advance) {
   const Layout& layout = layout_argument(fcinfo, 1);
   const std::int64_t id = DatumGetInt64(required_argument(fcinfo, 0, "id"));
   time_datum(layout, position_argument(fcinfo, layout));  // refuses an id that has no time
-  PG_RETURN_INT64(SnowflakeTap::of(layout).advance_past("idgen_snowflake_advance()", id));
+  PG_RETURN_INT64(advance_snowflakes("idgen_snowflake_advance()", layout, id));
 }
 
 IDGEN_FUNCTION(idgen_snowflake_parts) {

@@ -87,7 +87,7 @@ class Snowflake final : public Generator {
   }
 
   void carry_out(const Step& step) const override {
-    SnowflakeTap::of(layout_).advance_past(kCatchUp, step.target.value);
+    advance_snowflakes(kCatchUp, layout_, step.target.value);
   }
 
  private:

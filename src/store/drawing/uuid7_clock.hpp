@@ -10,8 +10,7 @@ namespace idgen {
 
 // The clock's tick, or one more than the last that any connection took.
 inline std::uint64_t next_uuid7_tick() {
-  const timespec now = wall_time();
-  const std::uint64_t clock = uuid7_tick(now.tv_sec, now.tv_nsec);
+  const std::uint64_t clock = wall_time().uuid7_tick;
   std::atomic<std::uint64_t>& latest = shared().last_uuid7_tick;
   std::uint64_t last = latest.load(std::memory_order_relaxed);
   while (!latest.compare_exchange_weak(last, std::max(clock, last + 1))) {

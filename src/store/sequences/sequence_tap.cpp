@@ -10,6 +10,12 @@ extern "C" {
 
 namespace idgen {
 
+SequenceTap& SequenceTap::turn_to(Oid sequence) {
+  *this = {};
+  sequence_ = sequence;
+  return *this;
+}
+
 // As with nextval, the lock lasts until the top transaction ends. It keeps ALTER SEQUENCE out, and
 // taking it reads the invalidations of one that has just committed.
 void SequenceTap::lock() {
@@ -22,10 +28,17 @@ void SequenceTap::lock() {
   transaction_ = current_local_transaction();
 }
 
-void SequenceTap::find_keyed_table() {
-  const std::uint64_t seen = invalidations_seen;
-  keyed_table_ = table_keyed_by(sequence_);
-  keyed_as_of_ = seen;
+Span SequenceTap::draw_slowly(const SequenceRequest& request, SpanChooser choose) {
+  request_ = nullptr;
+  if (const std::uint64_t seen = invalidations_seen; keyed_as_of_ != seen) {
+    keyed_table_ = table_keyed_by(sequence_);
+    keyed_as_of_ = seen;
+  }
+  const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence_, request, facts_); };
+  const Span span = tap_.draw(request.caller, request.node_need(), open_mark, choose);
+  request_ = &request;
+  user_ = GetUserId();
+  return span;
 }
 
 // Unlike a draw, it keeps no lock: one transaction may move more sequences than the lock table

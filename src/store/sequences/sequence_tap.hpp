@@ -7,31 +7,28 @@ namespace idgen {
 
 class SequenceTap {
  public:
-  constexpr SequenceTap() = default;
-  explicit SequenceTap(Oid sequence) : sequence_(sequence) {}
-
   // A connection keeps a fixed number of taps, however many sequences it uses.
   static SequenceTap& of(Oid sequence) {
-    static std::array<SequenceTap, 251> taps;
-    SequenceTap& tap = taps[sequence % taps.size()];
-    if (unlikely(tap.sequence_ != sequence)) tap = SequenceTap(sequence);
-    return tap;
+    constexpr Oid kTaps = 251;
+    static std::array<SequenceTap, kTaps> taps;
+    SequenceTap& tap = taps[sequence % kTaps];
+    return likely(tap.sequence_ == sequence) ? tap : tap.turn_to(sequence);
   }
 
-  // `request` must be a constant: the tap knows it again by its address.
+  // The fast path. `request` must be a constant: the tap knows it again by its address.
+  template <class Choose>
+  std::optional<Span> take(const SequenceRequest& request, const Choose& choose) {
+    if (unlikely(transaction_ != current_local_transaction())) lock();
+    if (unlikely(request_ != &request || user_ != GetUserId() || !facts_.page.unchanged())) {
+      return std::nullopt;
+    }
+    return tap_.take(choose);
+  }
+
   template <class Choose>
   Span draw(const SequenceRequest& request, const Choose& choose) {
-    if (unlikely(transaction_ != current_local_transaction())) lock();
-    if (likely(request_ == &request && user_ == GetUserId() && facts_.page.unchanged())) {
-      if (const auto span = tap_.take(choose)) return *span;
-    }
-    request_ = nullptr;
-    if (unlikely(keyed_as_of_ != invalidations_seen)) find_keyed_table();
-    const auto open_mark = [&](NodeNumber) { return SequenceMark(sequence_, request, facts_); };
-    const Span span = tap_.draw(request.caller, request.node_need(), open_mark, choose);
-    request_ = &request;
-    user_ = GetUserId();
-    return span;
+    if (const auto span = take(request, choose); likely(span.has_value())) return *span;
+    return draw_slowly(request, choose);
   }
 
   Oid sequence() const { return sequence_; }
@@ -43,8 +40,9 @@ class SequenceTap {
   Oid keyed_table() const { return keyed_table_; }
 
  private:
+  SequenceTap& turn_to(Oid sequence);
   void lock();
-  void find_keyed_table();
+  Span draw_slowly(const SequenceRequest& request, SpanChooser choose);
 
   Oid sequence_ = InvalidOid;
   LocalTransactionId transaction_ = InvalidLocalTransactionId;

@@ -114,35 +114,27 @@ class ClockMark final : public Mark {
 
 }  // namespace
 
-constinit std::array<SnowflakeTap, 8> SnowflakeTap::taps_;
-
-SnowflakeTap& SnowflakeTap::replace_oldest(const Layout& layout) {
-  static std::size_t replaced = 0;
-  SnowflakeTap& tap = taps_[replaced++ % taps_.size()];
-  tap = {};
-  tap.layout_ = layout;
-  return tap;
+Position SnowflakeTap::draw_next() {
+  const auto open_mark = [this](NodeNumber node) { return ClockMark(layout_, node, false); };
+  const auto choose = [this](Position cursor) { return next_at(cursor); };
+  return tap_.draw("idgen_snowflake()", NodeNeed::kDistinct, open_mark, choose).first;
 }
 
-Span SnowflakeTap::draw(const char* caller, SpanChooser choose, bool moves_ahead) {
-  const auto open_mark = [&](NodeNumber node) { return ClockMark(layout_, node, moves_ahead); };
-  return tap_.draw(caller, NodeNeed::kDistinct, open_mark, choose);
-}
-
-std::int64_t SnowflakeTap::advance_past(const char* caller, std::int64_t id) {
-  const Position position = layout_.position_of(id);
-  const auto own_node = [this] { return static_cast<std::uint64_t>(tap_.node().number_or_zero()); };
+std::int64_t advance_snowflakes(const char* caller, const Layout& layout, std::int64_t id) {
+  Tap tap;  // not one that draws: a move sets its limit with no regard for the pace
+  const Position position = layout.position_of(id);
+  const bool moves_ahead = position >= layout.position_at(wall_ms());
+  const auto open_mark = [&](NodeNumber node) { return ClockMark(layout, node, moves_ahead); };
+  const auto own_node = [&tap] { return static_cast<std::uint64_t>(tap.node().number_or_zero()); };
   const auto choose = [&](Position cursor) {
     // A higher node's id is above all of this node's in its tick.
-    const bool outranks = !layout_.node_lowest && layout_.node_of(id) > own_node();
+    const bool outranks = !layout.node_lowest && layout.node_of(id) > own_node();
     const Position next =
-        std::max(cursor, (outranks ? position | layout_.counter_mask() : position) + 1);
+        std::max(cursor, (outranks ? position | layout.counter_mask() : position) + 1);
     return Span{next, next};
   };
-  const Span moved = draw(caller, choose, position >= layout_.position_at(wall_ms()));
-  const std::int64_t passed = layout_.make_id(moved.end - 1, own_node());
-  tap_ = {};  // its limit was set with no regard for the pace
-  return passed;
+  const Span moved = tap.draw(caller, NodeNeed::kDistinct, open_mark, choose);
+  return layout.make_id(moved.end - 1, own_node());
 }
 
 SnowflakeState inspect_snowflakes(const Layout& layout) {

@@ -9,38 +9,36 @@ namespace idgen {
 
 class SnowflakeTap {
  public:
-  // The connection's tap for this layout. The reference holds until the next call.
-  static SnowflakeTap& of(const Layout& layout) {
-    for (SnowflakeTap& tap : taps_) {
-      if (likely(tap.layout_ == layout)) return tap;
-    }
-    return replace_oldest(layout);
-  }
+  explicit SnowflakeTap(const Layout& layout) : layout_(layout) {}
+
+  const Layout& layout() const { return layout_; }
 
   std::int64_t next_id() {
-    const Position now = layout_.position_at(wall_ms());
-    const auto choose = [&](Position cursor) {
-      return kNextPosition(layout_.next_position(cursor, now));
-    };
-    const auto span = tap_.take(choose);
-    const Position position =
-        likely(span.has_value()) ? span->first : draw("idgen_snowflake()", choose).first;
+    if (const std::int64_t now = wall_ms(); unlikely(now != clock_ms_)) {
+      clock_ms_ = now;
+      clock_position_ = layout_.position_at(now);
+    }
+    const auto span = tap_.take([this](Position cursor) { return next_at(cursor); });
+    // First, since a slow draw may find another node.
+    const Position position = likely(span.has_value()) ? span->first : draw_next();
     return layout_.make_id(position, tap_.node().number_or_zero());
   }
 
-  // Moves the generator forward, never back, so that it gives only ids above `id`. Returns the
-  // highest of this node's ids that it has now passed.
-  std::int64_t advance_past(const char* caller, std::int64_t id);
-
  private:
-  static SnowflakeTap& replace_oldest(const Layout& layout);
-  Span draw(const char* caller, SpanChooser choose, bool moves_ahead = false);
-
-  static std::array<SnowflakeTap, 8> taps_;
+  Span next_at(Position cursor) const {
+    return kNextPosition(layout_.next_position(cursor, clock_position_));
+  }
+  Position draw_next();
 
   Layout layout_;
+  std::int64_t clock_ms_ = 0;
+  Position clock_position_ = 0;
   Tap tap_;
 };
+
+// Moves the generator forward, never back, so that it gives only ids above `id`. Returns the
+// highest of this node's ids that it has now passed.
+std::int64_t advance_snowflakes(const char* caller, const Layout& layout, std::int64_t id);
 
 // A layout's generator as an onlooker sees it.
 struct SnowflakeState {
