@@ -22,6 +22,10 @@ PG_CPPFLAGS += $(if $(ASSERTIONS),-DUSE_ASSERT_CHECKING)
 PG_CXXFLAGS = -std=c++20 -fno-exceptions -fno-rtti -fvisibility=hidden -fno-plt -Wno-register -MMD -MP
 # Nothing of libstdc++ is used, so no server need load it.
 SHLIB_LINK = -Wl,--as-needed -lcrypto
+# Each connection loads the library, and pages in all of the server's others to look for a symbol
+# that comes late or not at all. Not every linker has the last option.
+SHLIB_LINK += -static-libgcc -Wl,-Bsymbolic
+SHLIB_LINK += $(shell $(CXX) $(LDFLAGS) -Wl,--help | grep -om1 -e '-z nodynamic-undefined-weak')
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # PGXS would compile JIT bitcode without the flags above.

@@ -34,6 +34,12 @@ endfunction()
 add_server_module(idgen ${extension_sources})
 target_compile_definitions(idgen PRIVATE IDGEN_VERSION="${extension_version}")
 target_link_libraries(idgen PRIVATE idgen_core)
+# For a quick start of each connection: see the Makefile.
+include(CheckLinkerFlag)
+set(no_weak_symbols LINKER:-z,nodynamic-undefined-weak)
+check_linker_flag(CXX "LINKER:--fatal-warnings;${no_weak_symbols}" IDGEN_DROPS_WEAK_SYMBOLS)
+target_link_options(idgen PRIVATE -static-libgcc LINKER:-Bsymbolic
+                    $<$<BOOL:${IDGEN_DROPS_WEAK_SYMBOLS}>:${no_weak_symbols}>)
 if(IDGEN_BUILD_TESTS)
   add_server_module(idgen_bench_empty ${PROJECT_SOURCE_DIR}/test/bench/empty_id.cpp)
 endif()

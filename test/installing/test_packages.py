@@ -118,7 +118,7 @@ def test_debian_package(destdir, check_life_cycle, archive, tmp_path):
 def test_the_library_needs_no_cxx_runtime(bindir):
     needed = run("readelf", "--dynamic",
                  ask_pg_config(bindir / "pg_config", "--pkglibdir") / "idgen.so")
-    assert "libcrypto" in needed and "libstdc++" not in needed
+    assert "libcrypto" in needed and "libstdc++" not in needed and "libgcc_s" not in needed
 
 
 def test_the_archive_describes_itself(archive):

@@ -29,7 +29,8 @@ Installed read_installed() {
   ScanKeyData key;
   ScanKeyInit(&key, Anum_pg_extension_extname, BTEqualStrategyNumber, F_NAMEEQ,
               CStringGetDatum("idgen"));
-  SysScanDesc scan = systable_beginscan(extensions, ExtensionNameIndexId, true, nullptr, 1, &key);
+  // Opening the index would cost a new connection more than reading these few rows.
+  SysScanDesc scan = systable_beginscan(extensions, InvalidOid, false, nullptr, 1, &key);
   HeapTuple row = systable_getnext(scan);
   if (row == nullptr) {
     ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("extension \"idgen\" does not exist"));

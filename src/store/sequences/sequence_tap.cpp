@@ -30,7 +30,8 @@ void SequenceTap::lock() {
 
 Span SequenceTap::draw_slowly(const SequenceRequest& request, SpanChooser choose) {
   request_ = nullptr;
-  if (const std::uint64_t seen = invalidations_seen; keyed_as_of_ != seen) {
+  const std::uint64_t seen = invalidations_seen;
+  if (request.use == SequenceUse::kCounter && keyed_as_of_ != seen) {
     keyed_table_ = table_keyed_by(sequence_);
     keyed_as_of_ = seen;
   }
