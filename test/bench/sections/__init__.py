@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bench.results import Findings
 from bench.rig import Rig
 from bench.sections import (
-    adopting, bulk, classes, clients, copying, counters, editions, growth, ids, invoices,
+    adopting, bulk, classes, clients, copying, counters, earlier, editions, growth, ids, invoices,
     java_client, leaves, new_rows, numbering, parallel, portable, rows, statements, sustained,
     upkeep, web_keys,
 )
@@ -33,6 +33,7 @@ SECTIONS = {
     "growth": Section("Index builds and class queries", growth.measure),
     "classes": Section("Lookups among many classes", classes.measure),
     "sustained": Section("Sustained load", sustained.measure),
+    "earlier": Section("Beside the last release", earlier.measure),
     "editions": Section("The portable edition", editions.measure),
     "portable": Section("The portable edition beside plain SQL", portable.measure),
     "upkeep": Section("Upkeep at ten times the size", upkeep.measure),

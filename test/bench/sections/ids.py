@@ -20,12 +20,13 @@ TIMES_AS_FAST = [
     (c.SNOWFLAKE, c.NEXTVAL.label, 3), (c.SNOWFLAKE, c.PGEDGE.label, 3),
     (c.UUID4, c.RANDOM_UUID.label, 12), (c.UUID7, c.RANDOM_UUID.label, 12),
     (c.UUID7, c.BUILT_IN_UUID7.label, 10), (c.UUID7, c.PG_UUIDV7.label, 10),
-    (c.SERIAL, c.TO_CHAR.label, 5),
+    (c.SERIAL, c.TO_CHAR.label, 9),
     (c.MASK, c.HASHIDS.label, 4), (c.MASK_BIGINT, c.HASHIDS.label, 4),
     (c.MASK_CODE, c.HASHIDS.label, 4),
 ]
 TIMES_AS_LONG = [
     (c.NEXT, c.EMPTY_ID.label, 1.15), (c.INCR, c.EMPTY.label, 1.3),
+    (c.SNOWFLAKE, c.EMPTY.label, 1.35), (c.UUID7, c.EMPTY_ID.label, 1.25),
     (c.MASK, c.NEXTVAL.label, 1.5), (c.MASK_BIGINT, c.NEXTVAL.label, 1.5),
 ]
 # Short enough that snowflakes stay within the second of ids that a burst may borrow.

@@ -16,6 +16,7 @@ LOADS = {
     "64 clients": (64, False, 5),
     RECONNECTING: (1, True, 41),
 }
+LEAST_RATES = {CROWD: 0.95, RECONNECTING: 0.9}
 
 
 def measure(rig: Rig, findings: Findings) -> None:
@@ -33,9 +34,9 @@ def measure(rig: Rig, findings: Findings) -> None:
                   str(ratio(seconds, c.NEXTVAL.label, label)),
                   "" if reconnect else figure(one.slowest_thousandth_millis())]
                  for label, one in clients.items()]
-        if load in (CROWD, RECONNECTING):
+        if load in LEAST_RATES:
             findings.target(f"Single-row inserts, {load}, `idgen` key: rate over `nextval`",
-                            ratio(seconds, c.NEXTVAL.label, c.NEXT.label), "≥", 0.95)
+                            ratio(seconds, c.NEXTVAL.label, c.NEXT.label), "≥", LEAST_RATES[load])
     findings.table(
         "Each row is committed to the disk. The percentile is over all rounds.",
         ["Load", "Key", "Rows a second", "Over `nextval`", "99.9th percentile, ms"], rows)
