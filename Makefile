@@ -25,7 +25,7 @@ SHLIB_LINK = -Wl,--as-needed -lcrypto
 # Each connection loads the library, and pages in all of the server's others to look for a symbol
 # that comes late or not at all. Not every linker has the last option.
 SHLIB_LINK += -static-libgcc -Wl,-Bsymbolic
-SHLIB_LINK += $(shell $(CXX) $(LDFLAGS) -Wl,--help | grep -om1 -e '-z nodynamic-undefined-weak')
+SHLIB_LINK += $(findstring -z nodynamic-undefined-weak,$(shell $(CXX) $(LDFLAGS) -Wl,--help))
 EXTRA_CLEAN = $(OBJS:.o=.d)
 
 # PGXS would compile JIT bitcode without the flags above.
