@@ -89,6 +89,29 @@ def test_the_spare_sequence_tells_no_key(connection):
     assert connection.value("SELECT last_value FROM idgen_catalog.last_key") == 1
 
 
+def test_the_spare_sequence_tells_no_key_on_a_standby(make_cluster):
+    primary = make_cluster()
+    primary.admin.execute(f"CREATE EXTENSION idgen; {TABLES}")
+    standby = primary.standby()
+    with primary.admin.connect() as connection:
+        for before in ("SELECT", "SELECT", "CHECKPOINT"):
+            connection.execute(before)
+            connection.execute("INSERT INTO event DEFAULT VALUES")
+            standby.catch_up(primary)
+            assert standby.admin.value("SELECT last_value FROM idgen_catalog.last_key") < 500
+
+
+@pytest.mark.parametrize("spare", ["INCREMENT 1", "INCREMENT 50 CACHE 10"])
+@pytest.mark.parametrize("key", [-2 ** 63, 7, 2 ** 63 - 1])
+def test_it_is_any_key_however_the_spare_sequence_was_altered(connection, spare, key):
+    connection.execute(f"""
+        INSERT INTO event DEFAULT VALUES; ALTER SEQUENCE idgen_catalog.last_key {spare};
+        CREATE TABLE t (id bigserial PRIMARY KEY);
+        ALTER SEQUENCE t_id_seq MINVALUE {min(key, 1)} RESTART {key}""")
+    connection.execute("INSERT INTO t VALUES (idgen_incr('t_id_seq'))")
+    assert connection.value("SELECT lastval()") == key
+
+
 @pytest.mark.parametrize("setup, table", [
     ("ALTER TABLE t ADD other bigint DEFAULT idgen_incr('event_id_seq')", "t"),
     ("""CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql

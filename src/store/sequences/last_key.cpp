@@ -4,6 +4,7 @@
 #include "store/catalog/catalog.hpp"
 #include "store/catalog/catalog_version.hpp"
 #include "store/catalog/durability.hpp"
+#include "store/sequences/sequence_mark.hpp"
 
 extern "C" {
 #include "access/relation.h"
@@ -24,40 +25,59 @@ namespace {
 
 ExecutorFinish_hook_type next_hook = nullptr;
 
-// Whoever can drop the extension could make a relation of that name.
-Oid spare_sequence() {
-  static Oid spare = InvalidOid;
-  static std::uint64_t as_of = 0;
-  if (const std::uint64_t seen = invalidations_seen; as_of != seen) {
-    spare = find_catalog_relation("last_key");
-    if (spare != InvalidOid && !superuser_arg(owner_of(spare))) spare = InvalidOid;
-    as_of = seen;
-  }
-  return spare;
+struct Spare {
+  Oid sequence = InvalidOid;
+  std::int64_t step = 1;  // a script may have altered all of a database's sequences
+};
+
+Spare find_spare() {
+  const Oid sequence = find_catalog_relation("last_key");
+  // Whoever can drop the extension could make a relation of that name.
+  if (sequence == InvalidOid || !superuser_arg(owner_of(sequence))) return {};
+  const auto definition = read_definition(sequence);
+  return definition ? Spare{sequence, definition->options.seqincrement} : Spare{};
 }
 
-// With no WAL, and so with no wait while the page is locked: the value need outlive nothing. A high
-// log_cnt keeps nextval from logging too.
-void set_next(Buffer buffer, std::int64_t value) {
-  const FormData_pg_sequence_data data{value, 1, false};
+Spare spare() {
+  static Spare found;
+  static std::uint64_t as_of = 0;
+  if (const std::uint64_t seen = invalidations_seen; as_of != seen) {
+    found = find_spare();
+    as_of = seen;
+  }
+  return found;
+}
+
+// With no WAL, and so with no wait while the page is locked: the value need outlive nothing.
+void write_page(Buffer buffer, FormData_pg_sequence_data data) {
   LockBuffer(buffer, BUFFER_LOCK_EXCLUSIVE);
   std::memcpy(const_cast<char*>(tuple_data(buffer, FirstOffsetNumber).data()), &data,
               offsetof(FormData_pg_sequence_data, is_called) + sizeof(bool));
   LockBuffer(buffer, BUFFER_LOCK_UNLOCK);
 }
 
+// What makes nextval give `value`. It logs nothing if it has been called and has a log_cnt left.
+FormData_pg_sequence_data just_before(std::int64_t value) {
+  std::int64_t before = 0;
+  if (__builtin_sub_overflow(value, spare().step, &before)) return {value, 0, false};
+  return {before, PG_INT32_MAX, true};
+}
+
 // Only nextval reaches what lastval() reads. Another connection may come between.
 void set_lastval(std::int64_t value) {
-  const Oid spare = spare_sequence();
-  Relation sequence = spare == InvalidOid ? nullptr : try_relation_open(spare, RowExclusiveLock);
+  const Oid oid = spare().sequence;
+  Relation sequence = oid == InvalidOid ? nullptr : try_relation_open(oid, RowExclusiveLock);
   if (sequence == nullptr) return;
   const Buffer buffer = ReadBuffer(sequence, 0);
+  // Anyone may read the sequence, also on a standby, and its first nextval after a checkpoint logs.
+  constexpr FormData_pg_sequence_data kBlank{1, 0, false};
+  if (PageGetLSN(BufferGetPage(buffer)) <= GetRedoRecPtr()) nextval_internal(oid, false);
+  const FormData_pg_sequence_data before = just_before(value);
   do {
     CHECK_FOR_INTERRUPTS();
-    set_next(buffer, value);
-  } while (nextval_internal(spare, false) != value);
-  // Anyone may read the sequence.
-  set_next(buffer, 1);
+    write_page(buffer, before);
+  } while (nextval_internal(oid, false) != value);
+  write_page(buffer, kBlank);
   ReleaseBuffer(buffer);
   relation_close(sequence, NoLock);
 }
