@@ -30,17 +30,17 @@ constexpr auto kDigitPairs = [] {
 
 // The last `width` digits. Each division waits for the last, so they are few.
 inline void print_digits(std::uint64_t value, char* out, std::size_t width) {
-  const auto print_pair = [&](std::uint32_t pair) {
-    width -= 2;
-    std::memcpy(out + width, kDigitPairs[pair].data(), 2);
+  const auto print_pair = [out](std::size_t place, std::uint64_t pair) {
+    std::memcpy(out + place, kDigitPairs[pair].data(), 2);
   };
-  for (; width >= 4; value /= 10'000) {
+  for (; width >= 4; width -= 4, value /= 10'000) {
     const auto four = static_cast<std::uint32_t>(value % 10'000);
-    print_pair(four % 100);
-    print_pair(four / 100);
+    print_pair(width - 4, four / 100);
+    print_pair(width - 2, four % 100);
   }
   if (width >= 2) {
-    print_pair(static_cast<std::uint32_t>(value % 100));
+    width -= 2;
+    print_pair(width, value % 100);
     value /= 100;
   }
   if (width == 1) out[0] = static_cast<char>('0' + value % 10);
