@@ -39,7 +39,6 @@ def measure(rig: Rig, findings: Findings) -> None:
         return [str(nanos[label]), figure(wal_bytes[label] / rows[label]),
                 figure(index_bytes / rows[label])]
 
-    findings.panel("Nanoseconds for each row of a bulk INSERT with a primary key", nanos)
     findings.table(
         f"One writer commits {batch:,} rows at a time, until the table has {max(rows.values()):,}.",
         ["Key", "ns for each row", "WAL bytes for each row", "Index bytes for each row"],

@@ -44,7 +44,6 @@ def measure(rig: Rig, findings: Findings) -> None:
         seconds = rig.compare("bulk SELECT", turns, rounds=45, warm_ups=3)
 
     nanos = {label: sample.times(1e9) for label, sample in seconds.items()}
-    findings.panel("Nanoseconds for each id in a bulk SELECT", nanos)
     findings.table(
         "Each figure includes the query's own cost for a row, which the empty function shows.",
         ["Generator", "ns for each id", "Times the empty function"],
