@@ -155,3 +155,15 @@ def test_an_old_snapshot_numbers_a_column_that_was_renamed_since(database, conne
     number_and_take_a_snapshot(connection)
     database.execute("ALTER TABLE t RENAME no TO number")
     assert connection.value("INSERT INTO t VALUES (1) RETURNING number") == "1"
+
+
+@pytest.mark.parametrize("mended, numbers", [
+    ("'{col:a}-{col:b}-{0}'", ["x-2-y-1", "x-1-y-2"]),
+    ("'{col:a}-{0}-{col:b}', per => '{a}'", ["x-1-2-y", "x-1-1-y"])])
+def test_a_count_between_two_varying_columns_is_refused(connection, mended, numbers):
+    connection.execute("CREATE TABLE t (a text, b text, no text)")
+    with pytest.raises(errors.InvalidParameterValue, match="on one side of the count"):
+        connection.execute("SELECT idgen_number_rows('t', 'no', '{col:a}-{0}-{col:b}')")
+    connection.execute(f"SELECT idgen_number_rows('t', 'no', {mended})")
+    assert connection.column(
+        "INSERT INTO t VALUES ('x', '2-y'), ('x-1', 'y') RETURNING no") == numbers

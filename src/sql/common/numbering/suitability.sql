@@ -70,14 +70,19 @@ BEGIN
   END IF;
 END $$;
 
--- Where only digits part the count from a column that varies within the series, 1 and 11 would print as
--- 11 and 1 do. Such a count must keep its width.
+-- A number with character 1 for its count, and 2 for each column that varies within the series.
+CREATE OR REPLACE FUNCTION idgen_catalog.outline_of(setup idgen_catalog.setup) RETURNS text
+  LANGUAGE sql STABLE
+  RETURN idgen_catalog.print_digits(
+    idgen_catalog.read_row_format(setup.format), '2000-01-01', 0, chr(1),
+    ARRAY(SELECT CASE WHEN col = ANY (setup.per) THEN '' ELSE chr(2) END FROM unnest(setup.printed) col));
+
+-- Where only digits part the count from such a column, 1 and 11 would print as 11 and 1 do. That count
+-- must keep its width.
 CREATE OR REPLACE FUNCTION idgen_catalog.widest_count(setup idgen_catalog.setup) RETURNS bigint
   LANGUAGE sql STABLE
-  RETURN (SELECT least(idgen_catalog.highest_count(0), CASE WHEN idgen_catalog.print_digits(
-                   f, '2000-01-01', 0, chr(1),
-                   ARRAY(SELECT CASE WHEN col = ANY (setup.per) THEN '' ELSE chr(2) END FROM unnest(setup.printed) col)
-                 ) COLLATE "C" ~ E'\\x01[0-9]*\\x02|\\x02[0-9]*\\x01' THEN 10.0 ^ f.counter_width - 1 END)::bigint
+  RETURN (SELECT least(idgen_catalog.highest_count(0), CASE WHEN idgen_catalog.outline_of(setup) COLLATE "C"
+                   ~ E'\\x01[0-9]*\\x02|\\x02[0-9]*\\x01' THEN 10.0 ^ f.counter_width - 1 END)::bigint
             FROM idgen_catalog.read_row_format(setup.format) f);
 
 -- Puts the place of each {col:} in the format, and its name in `printed`.
@@ -150,7 +155,11 @@ BEGIN
                 AND attname = ANY (setup.per || setup.printed || setup.dated_by)) THEN
     RAISE invalid_parameter_value USING MESSAGE = 'a number cannot go by a column that is generated from it';
   END IF;
-  IF idgen_catalog.widest_count(setup) < greatest(10, setup.start_at) THEN
+  -- With "x" and "2-y" around count 1, and "x-1" and "y" around count 2, both would be x-1-2-y.
+  IF idgen_catalog.outline_of(setup) COLLATE "C" ~ E'\\x02.*\\x01.*\\x02' THEN
+    RAISE invalid_parameter_value USING MESSAGE = 'the count stands between columns'' values, so numbers could repeat',
+      HINT = 'Print the columns on one side of the count, or name those on one side in per.';
+  ELSIF idgen_catalog.widest_count(setup) < greatest(10, setup.start_at) THEN
     RAISE invalid_parameter_value USING MESSAGE = 'the count would run into a column''s value, so numbers could repeat',
       HINT = 'Put a letter or a sign between them, or pad the count to the width that it will need.';
   END IF;
