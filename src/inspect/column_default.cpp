@@ -1,10 +1,7 @@
 #include "inspect/column_default.hpp"
 
-#include "pg/number_type.hpp"
-
 extern "C" {
 #include "nodes/nodeFuncs.h"
-#include "rewrite/rewriteHandler.h"
 }
 
 namespace idgen {

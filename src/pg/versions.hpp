@@ -8,7 +8,6 @@ extern "C" {
 #include "parser/parse_node.h"
 #include "utils/sortsupport.h"
 #include "utils/syscache.h"
-#include "utils/tuplesort.h"
 }
 
 #define IDGEN_HAS_DSM_REGISTRY (PG_VERSION_NUM >= 170000)
@@ -81,18 +80,6 @@ inline Oid primary_key_of(Relation table) {
 #else
   return RelationGetPrimaryKeyIndex(table);
 #endif
-}
-
-// Of a type that is passed by value.
-inline std::optional<Datum> next_sorted_datum(Tuplesortstate* sort) {
-  Datum value = 0;
-  bool is_null = false;
-#if PG_VERSION_NUM >= 160000
-  const bool found = tuplesort_getdatum(sort, true, false, &value, &is_null, nullptr);
-#else
-  const bool found = tuplesort_getdatum(sort, true, &value, &is_null, nullptr);
-#endif
-  return found ? std::optional(value) : std::nullopt;
 }
 
 inline void take_range_table(Query* query, const ParseState* parser) {

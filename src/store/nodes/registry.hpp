@@ -5,7 +5,7 @@
 
 namespace idgen {
 
-// The name's number, which is the lowest free one if it is new. The caller is SECURITY DEFINER.
+// The name's number, which is the lowest free one if it is new. It runs as idgen's owner.
 int register_node(std::string_view name);
 
 }  // namespace idgen
