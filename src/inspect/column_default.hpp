@@ -41,6 +41,8 @@ struct ColumnDefault {
   // No default calls idgen, but the column owns a sequence.
   bool is_owned = false;
 
+  bool is_code() const { return mask && mask->code_length > 0; }
+
   // The class of every id that it gives, if there is one.
   std::optional<ClassNumber> id_class() const {
     return is_plain ? calls.begin()->id_class : std::nullopt;

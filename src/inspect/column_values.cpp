@@ -28,9 +28,7 @@ void require_unmasking(const IdColumn& column, const char* function, std::span<c
 Datum numeric_datum(std::int64_t value) { return NumericGetDatum(int64_to_numeric(value)); }
 
 std::optional<std::int64_t> number_in(const IdColumn& column, Datum value) {
-  if (column.type == INT8OID) return DatumGetInt64(value);
-  if (column.type == INT4OID) return DatumGetInt32(value);
-  if (column.type == INT2OID) return DatumGetInt16(value);
+  if (is_integer_type(column.type)) return integer_of(column.type, value);
   if (column.type == NUMERICOID) {
     // NaN counts as greater than any number.
     if (DatumGetBool(DirectFunctionCall2(numeric_lt, value, numeric_datum(PG_INT64_MIN))) ||
@@ -49,7 +47,7 @@ std::optional<std::int64_t> number_in(const IdColumn& column, Datum value) {
 
 std::optional<std::int64_t> unmasked_number_in(const IdColumn& column, Datum value) {
   const std::optional<Mask>& mask = column.source.mask;
-  if (mask && mask->code_length > 0) {
+  if (column.source.is_code()) {
     return unmask_code(cipher_named(mask->key), view_of(value), mask->code_length, mask->tweak);
   }
   const std::optional<std::int64_t> number = number_in(column, value);
@@ -94,7 +92,7 @@ void search_numbers(const IdColumn& column, std::int64_t lowest, std::int64_t hi
                     NumberSearch see) {
   const std::optional<Mask>& mask = column.source.mask;
   if (mask) {
-    const bool is_code = mask->code_length > 0;
+    const bool is_code = column.source.is_code();
     require_unmasking(
         column, is_code ? "idgen_unmask_code" : "idgen_unmask_bigint",
         std::array<Oid, 4>{is_code ? Oid{TEXTOID} : INT8OID, TEXTOID, INT4OID, TEXTOID});

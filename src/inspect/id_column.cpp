@@ -86,6 +86,17 @@ constexpr const char* kNumberingQuery = R"(
                     WHERE inhrelid = s.tbl AND p.series = s.series AND is_record))
   ORDER BY s.tbl, attnum)";
 
+// Both queries begin with these.
+IdColumn plain_column_in(SpiRow row) {
+  IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
+                  .owner = DatumGetObjectId(row.datum(kOwner)),
+                  .table_name = row.text(kTableName),
+                  .name = row.text(kName),
+                  .type_modifier = DatumGetInt32(row.datum(kTypeModifier))};
+  column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
+  return column;
+}
+
 IdColumn numbered_column_in(SpiRow row) {
   enum : int {
     kSeries = kTypeModifier + 1,
@@ -96,12 +107,7 @@ IdColumn numbered_column_in(SpiRow row) {
     kCompanions,
     kMayDiffer
   };
-  IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
-                  .owner = DatumGetObjectId(row.datum(kOwner)),
-                  .table_name = row.text(kTableName),
-                  .name = row.text(kName),
-                  .type_modifier = DatumGetInt32(row.datum(kTypeModifier))};
-  column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
+  IdColumn column = plain_column_in(row);
   column.numbering = new (palloc(sizeof(Numbering)))
       Numbering{row.text(kSeries),    row.text(kFormat),
                 row.text(kZone),      static_cast<std::size_t>(DatumGetInt32(row.datum(kPerCount))),
@@ -130,7 +136,7 @@ bool IdColumn::is_text() const { return is_string_type(type); }
 bool IdColumn::is_traceable() const {
   if (!source.is_plain) return false;
   if (is_text()) return true;
-  if (source.mask && source.mask->code_length > 0) return false;
+  if (source.is_code()) return false;
   return source.calls.begin()->kind->values == Values::kIds ? is_idgen : is_number(type);
 }
 
@@ -141,7 +147,7 @@ std::optional<int> IdColumn::longest_text() const {
 
 std::int64_t IdColumn::largest_number() const {
   if (is_integer_type(type)) return highest_integer(type);
-  if (source.mask && source.mask->code_length > 0) return PG_INT64_MAX;
+  if (source.is_code()) return PG_INT64_MAX;
   std::optional<int> digits = longest_text();
   if (type == NUMERICOID && type_modifier >= VARHDRSZ) {
     const std::int32_t packed = type_modifier - VARHDRSZ;
@@ -192,13 +198,8 @@ PallocVector<IdColumn> list_id_columns(Oid table, Locked locked) {
         (expression == nullptr || equal(expression, parse_tree(row.text(kParentDefault))))) {
       return;
     }
-    IdColumn column{.table = DatumGetObjectId(row.datum(kTable)),
-                    .owner = DatumGetObjectId(row.datum(kOwner)),
-                    .table_name = row.text(kTableName),
-                    .name = row.text(kName),
-                    .type_modifier = DatumGetInt32(row.datum(kTypeModifier)),
-                    .source = analyse_default(expression, schema)};
-    column.type = getBaseTypeAndTypmod(DatumGetObjectId(row.datum(kType)), &column.type_modifier);
+    IdColumn column = plain_column_in(row);
+    column.source = analyse_default(expression, schema);
     column.is_idgen = column.type == id_type;
     column.sorts_by_bytes =
         column.type != BPCHAROID && DatumGetObjectId(row.datum(kCollation)) == C_COLLATION_OID;

@@ -21,6 +21,11 @@ std::int64_t highest_integer(Oid type) {
   return type == INT4OID ? PG_INT32_MAX : PG_INT64_MAX;
 }
 
+std::int64_t integer_of(Oid type, Datum value) {
+  if (type == INT2OID) return DatumGetInt16(value);
+  return type == INT4OID ? DatumGetInt32(value) : DatumGetInt64(value);
+}
+
 std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& buffer) {
   if (!value) return {};
   if (is_string_type(type)) {
@@ -28,9 +33,7 @@ std::string_view number_text(Oid type, std::optional<Datum> value, DigitBuffer& 
     while (type == BPCHAROID && text.ends_with(' ')) text.remove_suffix(1);
     return text;
   }
-  std::int64_t number = DatumGetInt64(*value);
-  if (type == INT4OID) number = DatumGetInt32(*value);
-  if (type == INT2OID) number = DatumGetInt16(*value);
+  const std::int64_t number = integer_of(type, *value);
   return {buffer.data(), static_cast<std::size_t>(pg_lltoa(number, buffer.data()))};
 }
 

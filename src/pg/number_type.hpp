@@ -9,6 +9,7 @@ namespace idgen {
 bool is_string_type(Oid type);
 bool is_integer_type(Oid type);
 std::int64_t highest_integer(Oid type);
+std::int64_t integer_of(Oid type, Datum value);
 
 // Room for the digits of any integer.
 using DigitBuffer = std::array<char, 24>;

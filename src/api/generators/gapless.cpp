@@ -40,6 +40,14 @@ Request read_request(FunctionCallInfo fcinfo, const char* caller, ZonedFormat& z
   return {{series, format.calendar().period_of(date)}, format};
 }
 
+void run_sql_as_owner(FunctionRef<void()> statements) {
+  run_as(owner_of(pin_gapless_tables(RowExclusiveLock)), [&] {
+    SPI_connect();
+    statements();
+    SPI_finish();
+  });
+}
+
 // With no zone, it has that of the columns that draw from the series.
 ZonedFormat format_to_set(FunctionCallInfo fcinfo) {
   if (!PG_ARGISNULL(3)) return read_format_arguments(fcinfo, 2);
@@ -47,11 +55,9 @@ ZonedFormat format_to_set(FunctionCallInfo fcinfo) {
   constinit static Statement find{"SELECT idgen_catalog.zone_of_series($1, $2)", kTypes};
   const std::string_view format = text_argument(fcinfo, 2, "format", SerialFormat::kMaxLength);
   ZonedFormat zoned{read_format(format), nullptr};
-  run_as(owner_of(pin_gapless_tables(RowExclusiveLock)), [&] {
-    SPI_connect();
+  run_sql_as_owner([&] {
     const auto row = find.run(std::array{text_datum(series_argument(fcinfo)), text_datum(format)});
     zoned.zone = read_zone(row ? row->text(1) : "");
-    SPI_finish();
   });
   return zoned;
 }
@@ -100,12 +106,10 @@ IDGEN_FUNCTION(idgen_gapless_set) {
   static constexpr std::array<Oid, 3> kTypes{TEXTOID, INT8OID, INT8OID};
   constinit static Statement raise{"SELECT idgen_catalog.raise_to($1, $2, $3)", kTypes};
   std::int64_t count = 0;
-  run_as(owner_of(pin_gapless_tables(RowExclusiveLock)), [&] {
-    SPI_connect();
+  run_sql_as_owner([&] {
     const auto row = raise.run(
         std::array{text_datum(key.series), Int64GetDatum(key.period), Int64GetDatum(last)});
     count = row ? DatumGetInt64(row->datum(1)) : 0;
-    SPI_finish();
   });
   PG_RETURN_INT64(count);
 }

@@ -1,11 +1,11 @@
 // idgen_shard, and hash functions that make PostgreSQL's hash partitioning agree with it.
 #include "core/shard.hpp"
 #include "pg/id_datum.hpp"
+#include "pg/uuid_datum.hpp"
 
 extern "C" {
 #include "catalog/partition.h"
 #include "common/hashfn.h"
-#include "utils/uuid.h"
 
 Datum idgen_hash_extended(PG_FUNCTION_ARGS);
 }
@@ -13,7 +13,7 @@ Datum idgen_hash_extended(PG_FUNCTION_ARGS);
 namespace idgen {
 namespace {
 
-std::uint64_t uuid_key(Datum id) { return shard_key(Uuid::load(DatumGetUUIDP(id)->data)); }
+std::uint64_t uuid_key(Datum id) { return shard_key(uuid_of(id)); }
 
 Datum shard_of(FunctionCallInfo fcinfo, std::uint64_t key) {
   const std::int32_t shards = PG_GETARG_INT32(1);

@@ -22,8 +22,7 @@ struct Interval {
 
   Datum key() const {
     const int length = lowest == highest ? kStoredIdLength : 2 * kStoredIdLength;
-    auto* key = static_cast<bytea*>(palloc(VARHDRSZ + length));
-    SET_VARSIZE(key, VARHDRSZ + length);
+    bytea* key = new_text(length);
     auto* bytes = reinterpret_cast<std::uint8_t*>(VARDATA(key));
     store_id(bytes, lowest);
     store_id(bytes + length - kStoredIdLength, highest);

@@ -77,7 +77,7 @@ class HighLow final : public Generator {
 
     std::optional<Id> near;
     std::optional<Id> far;
-    search_ids(*use.column, spans.begin()->first, (spans.end() - 1)->end - 1,
+    search_ids(*use.column, spans.begin()->first, spans.back().end - 1,
                [&](Id id) -> std::optional<Position> {
                  if (id.ordinal >= unused_->far_from) {
                    far = std::max(far.value_or(id), id);

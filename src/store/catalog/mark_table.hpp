@@ -90,7 +90,7 @@ class MarkTable : public InPlaceTable {
       return *uncommitted;
     }
     entries_.push_back({mark, insert_permanently(&mark)});
-    return *(entries_.end() - 1);
+    return entries_.back();
   }
 
   PallocVector<Entry> entries_;

@@ -1,5 +1,6 @@
 #include "store/masks/keys.hpp"
 
+#include "pg/call.hpp"
 #include "store/catalog/catalog.hpp"
 #include "store/catalog/catalog_version.hpp"
 #include "store/drawing/random.hpp"
@@ -51,10 +52,6 @@ void report_unknown_key(std::string_view name) {
               : errhint("idgen_create_key makes one."));
 }
 
-Datum to_varlena(std::string_view bytes) {
-  return PointerGetDatum(cstring_to_text_with_len(bytes.data(), static_cast<int>(bytes.size())));
-}
-
 void load(CachedKey& cached, std::string_view name) {
   Relation table = open_catalog("key", AccessShareLock);
   const PallocVector<StoredKey> keys = find_key(table, name);
@@ -86,8 +83,8 @@ void create_key(std::string_view name, std::optional<std::string_view> secret) {
     std::array<char, 32> random{};
     if (!secret) fill_random(random.data(), random.size());
     announce_change(table);
-    insert_row(table, std::array{to_varlena(name), to_varlena(secret.value_or(std::string_view(
-                                                       random.data(), random.size())))});
+    const std::string_view stored = secret.value_or(std::string_view(random.data(), random.size()));
+    insert_row(table, std::array{text_datum(name), text_datum(stored)});
   } else if (secret && !all_are(keys, *secret)) {
     ereport(
         ERROR, errcode(ERRCODE_DUPLICATE_OBJECT),
