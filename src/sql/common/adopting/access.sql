@@ -1,3 +1,6 @@
+CREATE OR REPLACE FUNCTION idgen_catalog.grantee_name(role oid) RETURNS text
+  LANGUAGE sql STABLE RETURN CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END;
+
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_access(rel regclass) RETURNS SETOF text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -20,8 +23,7 @@ BEGIN
   RETURN NEXT format('ALTER %s %s OWNER TO %s;', old.noun, rel, old.relowner::regrole);
   IF resets_owner THEN
     RETURN QUERY
-    SELECT format('REVOKE ALL ON %s FROM %s;', rel, string_agg(DISTINCT
-                  CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END, ', '))
+    SELECT format('REVOKE ALL ON %s FROM %s;', rel, string_agg(DISTINCT idgen_catalog.grantee_name(role), ', '))
       FROM unnest(by_default || old.relowner) role;
   END IF;
   RETURN QUERY
@@ -29,7 +31,7 @@ BEGIN
                              ELSE 'SET LOCAL ROLE %s; %s PERFORM set_config(''role'', callers_role, true);' END,
                 grantor::regrole,
                 format('GRANT %s ON %s TO %s%s;', string_agg(DISTINCT privilege_type || columns, ', '), rel,
-                       CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                       idgen_catalog.grantee_name(grantee),
                        CASE WHEN is_grantable THEN ' WITH GRANT OPTION' END))
     FROM (SELECT '', old.acl
           UNION ALL SELECT format(' (%I)', attname), attacl FROM pg_attribute WHERE attrelid = rel
@@ -63,7 +65,7 @@ BEGIN
         JOIN pg_rewrite r ON (classid, objid) = (r.tableoid, r.oid) AND ev_class <> rel
        WHERE ev_type <> '1' OR pg_relation_is_updatable(ev_class, false) <> 0
     )
-    SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+    SELECT string_agg(DISTINCT idgen_catalog.grantee_name(grantee), ', ')
       FROM entrance JOIN pg_class c ON c.oid = rel,
            LATERAL (SELECT coalesce(relacl, acldefault('r', relowner))
                     UNION ALL SELECT attacl FROM pg_attribute WHERE attrelid = rel AND NOT attisdropped

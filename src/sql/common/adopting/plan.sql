@@ -46,11 +46,6 @@ CREATE OR REPLACE FUNCTION idgen_catalog.adopt_key(tbl regclass, col name) RETUR
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   primary_key smallint[] := (SELECT conkey FROM pg_constraint WHERE conrelid = tbl AND contype = 'p');
-  integers oid[] := ARRAY(
-    WITH RECURSIVE family (oid) AS (
-      SELECT unnest('{smallint,integer,bigint}'::regtype[])::oid
-      UNION SELECT t.oid FROM pg_type t JOIN family f ON f.oid = t.typbasetype)
-    TABLE family);
   candidates name[];
   key record;
 BEGIN
@@ -62,7 +57,7 @@ BEGIN
              LATERAL (SELECT attidentity <> '' OR coalesce(
                         pg_get_expr(adbin, adrelid) ~ '\m(nextval|idgen_incr)\(', false)) s (is_serial)
        WHERE attrelid = tbl AND coalesce(attnum = ANY (primary_key), is_serial)
-       ORDER BY is_serial DESC, atttypid = ANY (integers) DESC FETCH FIRST ROW WITH TIES);
+       ORDER BY is_serial DESC, (idgen_catalog.capacity_of(atttypid, -1)).is_integer DESC FETCH FIRST ROW WITH TIES);
     IF cardinality(candidates) <> 1 THEN
       RAISE object_not_in_prerequisite_state USING
         MESSAGE = format('cannot tell which column is the key of "%s"', tbl),
@@ -75,7 +70,7 @@ BEGIN
    WHERE attrelid = tbl AND attname = col AND attnum > 0 AND NOT attisdropped;
   IF NOT FOUND THEN
     RAISE undefined_column USING MESSAGE = format('column "%s" of "%s" does not exist', col, tbl);
-  ELSIF key.atttypid <> ALL (integers) THEN
+  ELSIF NOT (idgen_catalog.capacity_of(key.atttypid, -1)).is_integer THEN
     RAISE datatype_mismatch USING
       MESSAGE = format('column "%s" of "%s" has type %s', col, tbl, key.atttypid::regtype),
       HINT = 'Only smallint, integer and bigint columns can be adopted.';

@@ -73,8 +73,7 @@ BEGIN
                   CASE WHEN polpermissive THEN 'PERMISSIVE' ELSE 'RESTRICTIVE' END,
                   CASE polcmd WHEN 'r' THEN 'SELECT' WHEN 'a' THEN 'INSERT' WHEN 'w' THEN 'UPDATE'
                               WHEN 'd' THEN 'DELETE' ELSE 'ALL' END,
-                  (SELECT string_agg(CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END, ', ')
-                     FROM unnest(polroles) role),
+                  (SELECT string_agg(idgen_catalog.grantee_name(role), ', ') FROM unnest(polroles) role),
                   ' USING (' || pg_get_expr(polqual, host) || ')',
                   ' WITH CHECK (' || pg_get_expr(polwithcheck, host) || ')')
       INTO title, removal, creation FROM pg_policy WHERE oid = id;

@@ -1,4 +1,4 @@
--- What the server's catalogs say of types and defaults.
+-- What the server's catalogs say of types, defaults and sequences.
 
 CREATE OR REPLACE FUNCTION idgen_catalog.id_type() RETURNS regtype
   LANGUAGE sql STABLE PARALLEL SAFE RETURN '@extschema@.idgen'::regtype;
@@ -59,3 +59,8 @@ BEGIN
                                        WHEN 'idgen_typeid' THEN 26 + length(argument) + (argument <> '')::integer ELSE 15 END THEN generator END;
   END IF;
 END $body$;
+
+-- A serial needs these, whatever its cache.
+CREATE OR REPLACE FUNCTION idgen_catalog.has_default_options(options pg_sequence) RETURNS boolean
+  LANGUAGE sql IMMUTABLE
+  RETURN (options.seqstart, options.seqincrement, options.seqmin, options.seqmax) = (1, 1, 1, 9223372036854775807);

@@ -130,10 +130,3 @@ CREATE OR REPLACE FUNCTION idgen_catalog.today(f idgen_catalog.format, zone text
 -- Of a gapless series.
 CREATE OR REPLACE FUNCTION idgen_catalog.highest_count(period bigint) RETURNS bigint
   LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN CASE period WHEN 0 THEN 1000000000000000000 ELSE 999999999 END;
-
-CREATE OR REPLACE FUNCTION idgen_catalog.refuse_full_period(owner text, highest bigint) RETURNS void
-  LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-  RAISE sequence_generator_limit_exceeded USING
-    MESSAGE = format('%s has reached its maximum of %s in one period', owner, highest);
-END $$;

@@ -25,12 +25,12 @@ BEGIN
     RETURN 'UTC';
   END IF;
   calls := ARRAY(
-    SELECT '{"zone": "UTC"}' || call
+    SELECT call
       FROM pg_depend, LATERAL (
              SELECT idgen_catalog.default_of(adrelid, adnum) FROM pg_attrdef d WHERE (d.tableoid, d.oid) = (classid, objid)
              UNION ALL
              SELECT pg_get_expr(typdefaultbin, 0) FROM pg_type t WHERE (t.tableoid, t.oid) = (classid, objid)) given (expression),
-           idgen_catalog.call_in(expression, 'idgen_serial', '{seq,format,zone}') call
+           idgen_catalog.generator_call(expression, 'idgen_serial') call
      WHERE (refclassid, refobjid) = ('pg_class'::regclass, wanted) AND call ->> 'seq' = wanted::text);
   -- On a sequence that is yet unused, the wrong length of period would stay, and every insert fail.
   PERFORM idgen_catalog.require_length(format('sequence %s', wanted), idgen_catalog.length_of((idgen_catalog.read_format(call ->> 'format')).period),
@@ -49,8 +49,7 @@ BEGIN
     SELECT array_agg(zone) INTO zones FROM (
       SELECT zone FROM idgen_catalog.setups_using(wanted) WHERE format IS NOT NULL
       UNION ALL
-      SELECT ('{"zone": "UTC"}' || idgen_catalog.call_in(
-               idgen_catalog.default_of(tbl, idgen_catalog.column_named(tbl, col)), 'idgen_gapless', '{series,format,zone}')) ->> 'zone'
+      SELECT idgen_catalog.generator_call(idgen_catalog.default_of(tbl, idgen_catalog.column_named(tbl, col)), 'idgen_gapless') ->> 'zone'
         FROM idgen_catalog.gapless_defaults()
        WHERE series = wanted AND idgen_catalog.may_draw_gapless((idgen_catalog.table_named(tbl)).relowner)) drawing;
   END IF;

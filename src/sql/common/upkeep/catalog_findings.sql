@@ -59,11 +59,11 @@ BEGIN
                  string_agg(format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT pg_catalog.nextval(%L::regclass); ', tbl, col, seq), '')
                    FILTER (WHERE is_plain AND expression NOT LIKE '%idgen_mask%')
             FROM idgen_catalog.filled_columns() WHERE generator IN ('idgen_incr', 'idgen_serial') GROUP BY 1, 2) named (seq, is_serial, to_nextval)
-    JOIN pg_sequence ON seqrelid = seq JOIN pg_class c ON c.oid = seq,
+    JOIN pg_sequence s ON seqrelid = seq JOIN pg_class c ON c.oid = seq,
          LATERAL (SELECT ARRAY[
            CASE relpersistence WHEN 'u' THEN 'SET LOGGED' END, CASE WHEN seqcycle THEN 'NO CYCLE' END,
            CASE WHEN is_serial AND seqcache > 1 AND to_regproc('idgen_catalog.portable_version') IS NOT NULL THEN 'CACHE 1' END,
-           CASE WHEN seqincrement < 0 OR is_serial AND (seqstart, seqincrement, seqmin, seqmax) <> (1, 1, 1, 9223372036854775807)
+           CASE WHEN seqincrement < 0 OR is_serial AND NOT idgen_catalog.has_default_options(s)
              THEN 'AS bigint INCREMENT 1 MINVALUE 1 NO MAXVALUE START 1' || CASE
                WHEN seqincrement < 0 THEN ' RESTART ' || greatest(seqmax, 0)::numeric + 1
                WHEN idgen_catalog.seen_position(seq) < 1 THEN ' RESTART 1' ELSE '' END END]) needed (changes)

@@ -32,6 +32,14 @@ BEGIN
   RETURN arguments;
 END $$;
 
+-- The same for one of these generators, with the defaults of the arguments that are left out.
+CREATE OR REPLACE FUNCTION idgen_catalog.generator_call(expression text, generator text) RETURNS jsonb
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE
+  RETURN CASE generator
+    WHEN 'idgen_snowflake' THEN '{"layout": "twitter"}' || idgen_catalog.call_in(expression, generator, '{layout}')
+    WHEN 'idgen_serial' THEN '{"zone": "UTC"}' || idgen_catalog.call_in(expression, generator, '{seq,format,zone}')
+    WHEN 'idgen_gapless' THEN '{"format": "{0}", "zone": "UTC"}' || idgen_catalog.call_in(expression, generator, '{series,format,zone}') END;
+
 -- An expression without its literals, quoted names and type modifiers.
 CREATE OR REPLACE FUNCTION idgen_catalog.bare_of(expression text) RETURNS text
   LANGUAGE sql IMMUTABLE RETURN regexp_replace(expression COLLATE "C", $r$'[^']*'|"[^"]*"|::[a-z ]+[(][0-9,]+[)]|=>$r$, '_', 'g');

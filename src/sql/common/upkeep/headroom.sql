@@ -178,7 +178,7 @@ DECLARE
 BEGIN
   FOR key IN
     WITH filled AS MATERIALIZED (
-      SELECT *, NULL::jsonb AS call FROM idgen_catalog.filled_columns()
+      SELECT *, idgen_catalog.generator_call(expression, generator) AS call FROM idgen_catalog.filled_columns()
       UNION ALL
       SELECT setup.tbl, number, col, 'idgen_gapless', NULL, NULL, true, jsonb_build_object(
                'series', s.series, 'format', format, 'zone', zone, 'per_count', cardinality(per))
@@ -204,14 +204,10 @@ BEGIN
     END IF;
     BEGIN
       room := CASE key.generator
-        WHEN 'idgen_snowflake' THEN idgen_catalog.room_in_layout(
-          room, ('{"layout": "twitter"}' || idgen_catalog.call_in(key.expression, key.generator, '{layout}')) ->> 'layout')
-        WHEN 'idgen_gapless' THEN idgen_catalog.room_in_format(room, coalesce(
-          key.call, '{"format": "{0}", "zone": "UTC", "per_count": 0}'
-                    || idgen_catalog.call_in(key.expression, key.generator, '{series,format,zone}')), key.longest)
-        WHEN 'idgen_serial' THEN CASE WHEN key.seq IS NOT NULL THEN idgen_catalog.room_in_format(
-          room, '{"zone": "UTC"}' || idgen_catalog.call_in(key.expression, key.generator, '{seq,format,zone}'),
-          CASE WHEN key.is_plain THEN key.longest END) END
+        WHEN 'idgen_snowflake' THEN idgen_catalog.room_in_layout(room, key.call ->> 'layout')
+        WHEN 'idgen_gapless' THEN idgen_catalog.room_in_format(room, '{"per_count": 0}' || key.call, key.longest)
+        WHEN 'idgen_serial' THEN CASE WHEN key.seq IS NOT NULL
+          THEN idgen_catalog.room_in_format(room, key.call, CASE WHEN key.is_plain THEN key.longest END) END
         ELSE CASE WHEN key.seq IS NOT NULL THEN idgen_catalog.room_in_sequence(room) END END;
     EXCEPTION WHEN data_exception OR program_limit_exceeded THEN
       CONTINUE;

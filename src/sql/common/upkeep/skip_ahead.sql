@@ -52,11 +52,11 @@ SELECT * FROM (
      WHERE NOT is_plain AND generator IN ('nextval', 'idgen_incr')
   ), dated_defaults AS (
     SELECT seq FROM filled
-     WHERE generator = 'idgen_serial' AND idgen_catalog.is_dated(idgen_catalog.call_in(expression, generator, '{seq,format}') ->> 'format')
+     WHERE generator = 'idgen_serial' AND idgen_catalog.is_dated(idgen_catalog.generator_call(expression, generator) ->> 'format')
   ), own AS MATERIALIZED (
     SELECT s.*, nspname, relname, idgen_catalog.seen_position(seqrelid) AS old,
            ceil(margin::numeric / seqincrement) * seqincrement AS distance,
-           (seqstart, seqincrement, seqmin, seqmax) = (1, 1, 1, 9223372036854775807) AS is_usual
+           idgen_catalog.has_default_options(s) AS is_usual
       FROM pg_sequence s JOIN pg_class c ON c.oid = seqrelid JOIN pg_namespace n ON n.oid = relnamespace
      WHERE relpersistence <> 't' AND relnamespace <> 'idgen_catalog'::regnamespace AND seqrelid NOT IN (SELECT unnest(leave))
        AND NOT EXISTS (SELECT FROM pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e'))

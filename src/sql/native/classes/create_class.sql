@@ -2,8 +2,7 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_create_class(parent regclass, class
   RETURNS regclass
   LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  -- Looked up, because the schema may have been renamed.
-  extension regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+  extension regnamespace := idgen_catalog.home();
   key name;
   home regnamespace;
   stem name;

@@ -15,10 +15,9 @@ COMMENT ON FUNCTION idgen_catalog.sessions() IS 'the rows of idgen_sessions';
 
 CREATE OR REPLACE VIEW @extschema@.idgen_sessions AS SELECT * FROM idgen_catalog.sessions() ORDER BY session;
 
--- A session between the server's and the frontier was leased, even if nothing else is left of that.
 CREATE OR REPLACE FUNCTION idgen_catalog.has_leased() RETURNS boolean
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   PERFORM idgen_catalog.pin();
-  RETURN (SELECT bool_or(state IN ('leased', 'parked')) OR max(session) > min(session) + 1 FROM idgen_catalog.sessions());
+  RETURN (SELECT has_begun FROM idgen_catalog.leasing);
 END $$;

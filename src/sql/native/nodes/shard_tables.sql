@@ -53,8 +53,7 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_create_shards(
     servers name[] DEFAULT NULL) RETURNS void
   LANGUAGE plpgsql VOLATILE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
-  -- Looked up, because the schema may have been renamed.
-  extension regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+  extension regnamespace := idgen_catalog.home();
   hosts name[] := ARRAY(SELECT unnest(servers));
   key name;
   home name;
@@ -134,7 +133,7 @@ CREATE OR REPLACE FUNCTION @extschema@.idgen_shard_ddl(parent regclass, server n
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   key name;
-  home regnamespace := (SELECT extnamespace FROM pg_extension WHERE extname = 'idgen');
+  home regnamespace := idgen_catalog.home();
   host oid := (SELECT oid FROM pg_foreign_server WHERE srvname = server);
   schemas text[] := '{public}';
   body text;

@@ -3,14 +3,12 @@ CREATE OR REPLACE FUNCTION idgen_catalog.check_setup(
     copied_from integer, numbered boolean, citus_worker boolean, numbering text)
   RETURNS TABLE (severity text, object text, problem text, fix text)
   LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-WITH RECURSIVE home AS (
-  SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
-), id_type (oid) AS (
-  SELECT t.oid FROM pg_type t JOIN home ON t.typnamespace = home.oid WHERE t.typname = 'idgen'
+WITH RECURSIVE id_type (oid) AS (
+  SELECT idgen_catalog.id_type()::oid
   UNION SELECT t.oid FROM pg_type t JOIN id_type i ON i.oid IN (t.typbasetype, t.typelem)
 ), shard (parent, oid) AS (
   SELECT partrelid, partrelid FROM pg_partitioned_table JOIN pg_opclass c ON c.oid = partclass[0]
-   WHERE opcnamespace IN (TABLE home) AND opcname ~ '^idgen_.*modulo_ops$'
+   WHERE opcnamespace = (SELECT idgen_catalog.home()) AND opcname ~ '^idgen_.*modulo_ops$'
   UNION SELECT parent, inhrelid FROM shard JOIN pg_inherits ON inhparent = shard.oid
 ), server AS (
   SELECT s.srvname, (SELECT option_value FROM pg_options_to_table(s.srvoptions)

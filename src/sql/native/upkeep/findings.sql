@@ -2,11 +2,8 @@
 CREATE OR REPLACE FUNCTION idgen_catalog.check_schema()
   RETURNS TABLE (severity text, object text, problem text, fix text)
   LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
-WITH RECURSIVE home AS (
-  SELECT extnamespace AS oid FROM pg_extension WHERE extname = 'idgen'
-), base_type (oid, base, modifier) AS (
-  SELECT oid, oid, -1 FROM pg_type
-   WHERE typname = 'idgen' AND typnamespace IN (TABLE home)
+WITH RECURSIVE base_type (oid, base, modifier) AS (
+  SELECT id::oid, id::oid, -1 FROM idgen_catalog.id_type() id
   UNION ALL
   SELECT t.oid, b.base, greatest(t.typtypmod, b.modifier)
     FROM pg_type t JOIN base_type b ON b.oid = t.typbasetype
@@ -54,7 +51,7 @@ SELECT 'warning', 'idgen_ops', 'the GiST operator class came from a server witho
               'pg_catalog.gist_translate_cmptype_common(integer); -- as a superuser',
               f.opfnamespace::regnamespace)
   FROM pg_opfamily f JOIN pg_am m ON m.oid = f.opfmethod AND m.amname = 'gist'
- WHERE f.opfnamespace IN (TABLE home) AND f.opfname = 'idgen_ops'
+ WHERE f.opfnamespace = idgen_catalog.home() AND f.opfname = 'idgen_ops'
    AND to_regproc('gist_translate_cmptype_common') IS NOT NULL
    AND NOT EXISTS (SELECT FROM pg_amproc WHERE amprocfamily = f.oid AND amprocnum = 12)
    AND EXISTS (SELECT FROM pg_opclass c JOIN pg_depend ON (refclassid, refobjid) = (c.tableoid, c.oid)

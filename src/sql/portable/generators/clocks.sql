@@ -49,7 +49,6 @@ DECLARE
   own constant regclass := CASE WHEN coalesce(pg_sequence_last_value(idgen_catalog.in_turn('clock', tenant, 0)), 0) >= 0
                              THEN to_regclass(idgen_catalog.own_clock_name(l)) END;
   counters constant numeric := 1::bigint << l.counter_bits;
-  last_place constant bigint := idgen_catalog.ones(l.time_bits + l.counter_bits);
   clock regclass;
   elapsed bigint;
   last numeric;
@@ -66,7 +65,7 @@ BEGIN
   END IF;
   elapsed := idgen_catalog.unix_ms(clock_timestamp()) - l.epoch;
   IF target IS NOT NULL THEN
-    place := least(greatest(last, target), last_place);
+    place := least(greatest(last, target), idgen_catalog.highest_place(l));
   ELSIF elapsed < 0 AND last = 0 THEN
     RAISE datetime_field_overflow USING
       MESSAGE = format('the epoch of layout "%s" is in the future', idgen_catalog.spec_of(l));
@@ -75,7 +74,7 @@ BEGIN
     place := greatest(last + 1, greatest(elapsed, 0) / l.tick * counters + (last + 1) % counters);
     -- A burst may borrow a second. Beyond that, or after the clock has stepped back, it keeps its pace.
     lead := div(place * l.tick, counters) - greatest(elapsed + 1000, div(last * l.tick, counters));
-    IF place > last_place THEN
+    IF place > idgen_catalog.highest_place(l) THEN
       PERFORM idgen_catalog.report_run_out(l);
     ELSIF lead > 0 THEN
       PERFORM pg_sleep(least(lead, l.tick) / 1000);

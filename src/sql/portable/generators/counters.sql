@@ -45,8 +45,7 @@ END $$;
 
 -- With a cache, a connection would go on in the old period.
 CREATE OR REPLACE FUNCTION idgen_catalog.suits_serial(options pg_sequence) RETURNS boolean
-  LANGUAGE sql IMMUTABLE
-  RETURN (options.seqstart, options.seqincrement, options.seqmin, options.seqmax, options.seqcache) = (1, 1, 1, 9223372036854775807, 1);
+  LANGUAGE sql IMMUTABLE RETURN idgen_catalog.has_default_options(options) AND options.seqcache = 1;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.are_fit(persistence "char", options pg_sequence, for_serial boolean) RETURNS boolean
   LANGUAGE sql IMMUTABLE

@@ -145,7 +145,7 @@ END;
 CREATE OR REPLACE VIEW @extschema@.idgen_sessions WITH (security_barrier) AS
   SELECT * FROM idgen_catalog.sessions(idgen_catalog.me()) ORDER BY session;
 
--- As in the native edition, after a first look: listing the sessions takes as long as reading two thousand rows.
+-- It takes a first look, since listing the sessions takes as long as reading two thousand rows.
 CREATE OR REPLACE FUNCTION idgen_catalog.has_leased() RETURNS boolean
   LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp SET jit = off AS $$
 DECLARE
@@ -154,7 +154,7 @@ DECLARE
 BEGIN
   IF frontier > upcoming / 4000000000 + 1 AND idgen_catalog.is_in_session(upcoming) OR EXISTS (SELECT FROM idgen_catalog.lease)
      OR EXISTS (SELECT FROM idgen_catalog.parked) THEN
-    RETURN (SELECT bool_or(state IN ('leased', 'parked')) OR max(session) > min(session) + 1 FROM idgen_catalog.session_rows());
+    RETURN (SELECT has_begun FROM idgen_catalog.leasing);
   END IF;
   RETURN false;
 END $$;

@@ -67,6 +67,13 @@ BEGIN
   last := CASE WHEN begins THEN period * 1000000000 + coalesce(skipped, 0) ELSE last END;
 END $$;
 
+CREATE OR REPLACE FUNCTION idgen_catalog.refuse_full_period(owner text, highest bigint) RETURNS void
+  LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  RAISE sequence_generator_limit_exceeded USING
+    MESSAGE = format('%s has reached its maximum of %s in one period', owner, highest);
+END $$;
+
 CREATE OR REPLACE FUNCTION idgen_catalog.draw_serial(seq regclass, f idgen_catalog.format, zone text) RETURNS text
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

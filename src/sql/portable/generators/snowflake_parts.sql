@@ -6,6 +6,9 @@ CREATE OR REPLACE FUNCTION idgen_catalog.ones(bits integer) RETURNS bigint
 CREATE OR REPLACE FUNCTION idgen_catalog.last_id(l idgen_catalog.layout) RETURNS bigint
   LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN idgen_catalog.ones(l.time_bits + l.node_bits + l.counter_bits);
 
+CREATE OR REPLACE FUNCTION idgen_catalog.highest_place(l idgen_catalog.layout) RETURNS bigint
+  LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN idgen_catalog.ones(l.time_bits + l.counter_bits);
+
 CREATE OR REPLACE FUNCTION idgen_catalog.id_at(l idgen_catalog.layout, place bigint, node bigint) RETURNS bigint
   LANGUAGE sql IMMUTABLE PARALLEL SAFE
   RETURN CASE WHEN l.node_lowest THEN (place << l.node_bits) | node

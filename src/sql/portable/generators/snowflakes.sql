@@ -9,7 +9,7 @@ BEGIN
   RETURN ROW(tenant, idgen_catalog.slot_in_turn(tenant, 0), l.epoch << 20,
              CASE WHEN l.epoch < 1::bigint << 42 AND l.counter_bits <= 20 AND NOT idgen_catalog.looks_like_seconds(l)
                THEN l.tick::bigint << (20 - l.counter_bits) END,
-             idgen_catalog.ones(l.time_bits + l.counter_bits), idgen_catalog.ones(l.counter_bits), ~low, low, l.node_bits,
+             idgen_catalog.highest_place(l), idgen_catalog.ones(l.counter_bits), ~low, low, l.node_bits,
              CASE WHEN l.node_lowest THEN 0 ELSE l.counter_bits END, l);
 END $$;
 

@@ -5,7 +5,7 @@ DECLARE
   now constant bigint := idgen_catalog.unix_ms(clock_timestamp());
   clock regclass;
 BEGIN
-  PERFORM idgen_catalog.move_layout(l, least(idgen_catalog.ones((l).time_bits + (l).counter_bits), greatest(
+  PERFORM idgen_catalog.move_layout(l, least(idgen_catalog.highest_place(l), greatest(
             idgen_catalog.last_place(l) + least(margin, 1e12), ((now + 2000 - (l).epoch) / (l).tick + 1) * 2::numeric ^ (l).counter_bits))::bigint)
      FROM idgen_catalog.moved_layouts() WHERE idgen_catalog.uses_own_clock(l);
   -- The others go back to their slots.

@@ -13,7 +13,7 @@ BEGIN
            WHERE idgen_catalog.has_any_slot(tenant)
   LOOP
     name := idgen_catalog.name_of(l);
-    "position" := idgen_catalog.id_at(l, least(idgen_catalog.ones(l.time_bits + l.counter_bits), greatest(idgen_catalog.last_place(l),
+    "position" := idgen_catalog.id_at(l, least(idgen_catalog.highest_place(l), greatest(idgen_catalog.last_place(l),
       div(idgen_catalog.unix_ms(clock_timestamp()) - l.epoch, l.tick) * (1::bigint << l.counter_bits) - 1))::bigint,
       idgen_catalog.reading_node() & idgen_catalog.ones(l.node_bits));
     RETURN NEXT;

@@ -29,11 +29,10 @@ DECLARE
   is_allowed constant boolean := idgen_catalog.require_watcher(caller);
   l constant idgen_catalog.layout := idgen_catalog.read_layout(layout);
   node constant bigint := idgen_catalog.reading_node() & idgen_catalog.ones(l.node_bits);
-  last_place constant bigint := idgen_catalog.ones(l.time_bits + l.counter_bits);
-  place constant bigint := least(idgen_catalog.last_place(l), last_place);
+  place constant bigint := least(idgen_catalog.last_place(l), idgen_catalog.highest_place(l));
   far_tick constant bigint := greatest(idgen_catalog.unix_ms(clock_timestamp())::bigint + 86400000 - l.epoch, -l.tick) / l.tick + 1;
 BEGIN
-  RETURN ROW(CASE WHEN place < last_place THEN ARRAY[idgen_catalog.id_at(l, place + 1, node)] END, ARRAY[idgen_catalog.last_id(l)],
+  RETURN ROW(CASE WHEN place < idgen_catalog.highest_place(l) THEN ARRAY[idgen_catalog.id_at(l, place + 1, node)] END, ARRAY[idgen_catalog.last_id(l)],
              CASE WHEN far_tick <= idgen_catalog.ones(l.time_bits) THEN far_tick << (l.node_bits + l.counter_bits) END,
              1::bigint, idgen_catalog.id_at(l, place, node));
 END $$;

@@ -52,9 +52,7 @@ BEGIN
   use.call := CASE use.kind
     -- Of high-low columns, only a text key has one.
     WHEN 'high-low' THEN CASE WHEN type <> 'bpchar'::regtype AND idgen_catalog.spelled_call(expression) IS NOT NULL THEN '{}' END::jsonb
-    WHEN 'snowflake' THEN '{"layout": "twitter"}' || idgen_catalog.call_in(expression, function, '{layout}')
-    WHEN 'serial' THEN '{"zone": "UTC"}' || idgen_catalog.call_in(expression, function, '{seq,format,zone}')
-    WHEN 'gapless' THEN '{"format": "{0}"}' || idgen_catalog.call_in(expression, function, '{series,format,zone}') END;
+    ELSE idgen_catalog.generator_call(expression, function) END;
   use.mask := idgen_catalog.mask_in(expression);
   use.generator := CASE use.kind WHEN 'high-low' THEN function WHEN 'gapless' THEN use.call ->> 'series'
     WHEN 'snowflake' THEN idgen_catalog.name_of(idgen_catalog.read_layout(use.call ->> 'layout')) ELSE use.seq::text END;
