@@ -38,6 +38,18 @@ stage_folder() {
     echo "$builds/server-$(pg_config_path | cksum | cut -d' ' -f1)"
 }
 
+# Builds idgen and installs it there, and prints that server's bin folder.
+staged_bindir() {
+    MAKEFLAGS=-j$(nproc) "$root/scripts/stage" "$(stage_folder)"
+}
+
+# lock_for PATH: until the script ends, since tests that run side by side ask at the same time.
+lock_for() {
+    mkdir -p "$(dirname "$1")"
+    exec 9>"$1.lock"
+    flock 9
+}
+
 # configure NAME OPTION...: a CMake build folder in $builds.
 configure() {
     cmake --log-level=WARNING -S "$root" -B "$builds/$1" -DPG_CONFIG="$(pg_config_path)" "${@:2}"
