@@ -83,3 +83,18 @@ class Database:
     def on(self, cluster: "Cluster") -> "Database":
         """The database of the same name on a standby or another copy."""
         return Database(cluster, self.name)
+
+
+@dataclass(frozen=True)
+class Owned(Database):
+    """`conninfo` and the connections are the owner's."""
+
+    owner: str = OWNER
+
+    @property
+    def conninfo(self) -> str:
+        return make_conninfo(super().conninfo, user=self.owner)
+
+    @property
+    def as_superuser(self) -> Database:
+        return Database(self.cluster, self.name)

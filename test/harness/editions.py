@@ -3,8 +3,9 @@
 import re
 import subprocess
 from functools import cache
-from pathlib import Path
 from typing import Literal
+
+from .pages import ROOT
 
 Edition = Literal["native", "portable"]
 
@@ -14,8 +15,7 @@ OWNER = "database_owner"
 
 @cache
 def portable_sql(*options: str) -> str:
-    script = Path(__file__).parents[2] / "scripts/portable"
-    return subprocess.check_output([script, *options], text=True)
+    return subprocess.check_output([ROOT / "scripts/portable", *options], text=True)
 
 
 def as_id(statement: str, edition: Edition) -> str:

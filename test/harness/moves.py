@@ -4,43 +4,29 @@ import os
 import re
 import subprocess
 import sys
-from dataclasses import dataclass
-from pathlib import Path
 
 from psycopg import sql
-from psycopg.conninfo import make_conninfo
 
 from harness import Cluster, Database
+from harness.database import Owned
 from harness.editions import Edition, portable_sql
+from harness.pages import ROOT
 
-MOVE = [sys.executable, str(Path(__file__).parents[2] / "scripts/move")]
-SHOP = Path(__file__).parents[1] / "moving/shop.sql"
+MOVE = [sys.executable, str(ROOT / "scripts/move")]
+SHOP = ROOT / "test/moving/shop.sql"
 ROLES = "CREATE ROLE shop LOGIN; CREATE ROLE app LOGIN; CREATE ROLE backup LOGIN"
 
 
-@dataclass(frozen=True)
-class Owned(Database):
-    """Its connections are its owner's."""
-
-    owner: str = "shop"
-
-    @property
-    def conninfo(self) -> str:
-        return make_conninfo(super().conninfo, user=self.owner)
-
-    @property
-    def as_superuser(self) -> Database:
-        return Database(self.cluster, self.name)
-
+class Movable(Owned):
     def schema_dump(self) -> list[str]:
         dump = self.cluster.run("pg_dump", "--schema-only", f"--dbname={self.conninfo}").stdout
         return [line for line in dump.splitlines() if not re.match(r"\\(un)?restrict ", line)]
 
 
 def create(cluster: Cluster, edition: Edition | None = None, *, schema: str = "public",
-           owner: str = "shop", options: str = "") -> Owned:
+           owner: str = "shop", options: str = "") -> Movable:
     """Empty, unless an edition is named."""
-    database = Owned(cluster, f"move_{os.urandom(4).hex()}", owner)
+    database = Movable(cluster, f"move_{os.urandom(4).hex()}", owner)
     cluster.admin.execute(sql.SQL("CREATE DATABASE {} OWNER {} {}").format(
         sql.Identifier(database.name), sql.Identifier(owner), sql.SQL(options)))
     if edition == "native":
@@ -67,7 +53,7 @@ def move(source: Database, target: Database, *options: str) -> str:
     return result.stderr
 
 
-def moved(source: Database, *options: str) -> Owned:
+def moved(source: Database, *options: str) -> Movable:
     target = create(source.cluster)
     move(source, target, *options)
     return target

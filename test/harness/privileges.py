@@ -5,6 +5,7 @@ from contextlib import suppress
 from psycopg import errors
 
 from harness import Cluster, Connection, Database
+from harness.notices import notices_of
 
 ROLES = {"ordinary", "monitor", "user_of_sequence", "updater_of_sequence", "owner"}
 WATCHERS = {"monitor", "owner"}
@@ -147,8 +148,7 @@ SPY = """
 
 def spied_on(database: Database, statement: str, user: str = "owner") -> list[str]:
     """The roles that the spy ran as. The statement may fail."""
-    seen: list[str] = []
     with database.connect(user=user) as connection, suppress(errors.DatabaseError):
-        connection.add_notice_handler(lambda notice: seen.append(notice.message_primary or ""))
+        seen = notices_of(connection)
         connection.execute(statement)
     return [message for message in seen if message.startswith("ran as")]

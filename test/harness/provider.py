@@ -7,13 +7,11 @@ what passes here has not been tried there. The cluster's superuser, postgres, is
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from psycopg import sql
-from psycopg.conninfo import make_conninfo
 
-from .database import Database
+from .database import Database, Owned
 from .editions import OWNER
 from .pooler import Pooler
 
@@ -23,7 +21,6 @@ if TYPE_CHECKING:
 # The provider's web API logs in as authenticator, and takes one of these roles for each request.
 API_ROLES = ("anon", "authenticated", "service_role")
 SCHEMAS = ("auth", "storage", "extensions")
-EXTENSIONS = ("pgcrypto", "uuid-ossp")
 EVENT_TRIGGERS = ("api_ddl_watch", "api_drop_watch")
 PUBLICATION = "realtime"
 # The event triggers notify this channel.
@@ -110,17 +107,8 @@ _PUBLICATION = f"""
     ALTER PUBLICATION {PUBLICATION} OWNER TO {OWNER}"""
 
 
-@dataclass(frozen=True)
-class Hosted(Database):
-    """A database as the customer has it: `conninfo` and its connections are the owner's."""
-
-    @property
-    def conninfo(self) -> str:
-        return make_conninfo(super().conninfo, user=OWNER)
-
-    @property
-    def as_superuser(self) -> Database:
-        return Database(self.cluster, self.name)
+class Hosted(Owned):
+    """A database as the customer has it."""
 
     def on(self, cluster: "Cluster") -> "Hosted":
         return Hosted(cluster, self.name)
