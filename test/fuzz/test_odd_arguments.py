@@ -206,3 +206,9 @@ def test_a_huge_text_for_a_number_or_a_time_is_not_quoted_whole(connection, edit
         with pytest.raises(psycopg.errors.lookup(sqlstate)) as refusal:
             connection.execute(f"SELECT {call}")
         assert len(refusal.value.diag.message_primary) < 200
+
+
+def test_what_is_no_sequence_is_not_asked_for_its_zone(connection):
+    connection.execute("CREATE TABLE t ()")
+    with pytest.raises(psycopg.errors.WrongObjectType, match="is not a sequence"):
+        connection.execute("SELECT idgen_serial_set('t', 1, '{YYYY}{0}')")

@@ -189,3 +189,17 @@ def test_a_table_that_does_not_fit_is_named_and_none_is_attached(
     connection.execute(mend.format(refusal.value.diag.message_hint.split(": ")[-1].rstrip(";")))
     connection.execute("SELECT idgen_create_shards('orders', 4)")
     assert connection.value(attached) == 4
+
+
+def test_more_shards_than_can_be_locked_are_refused_at_once(make_cluster):
+    cluster = make_cluster({"max_connections": 6, "max_worker_processes": 0, "max_wal_senders": 0,
+                            "max_locks_per_transaction": 400})
+    database = cluster.create_database()
+    database.execute("CREATE TABLE t (id bigint) PARTITION BY HASH (id idgen_int8_modulo_ops)")
+    cluster.configure(max_locks_per_transaction=10)
+    cluster.restart()
+    with pytest.raises(errors.ProgramLimitExceeded, match="raise max_locks_per_trans"):
+        database.execute("SELECT idgen_create_shards('t', 200)")
+    cluster.configure(max_locks_per_transaction=400)
+    cluster.restart()
+    database.execute("SELECT idgen_create_shards('t', 200)")

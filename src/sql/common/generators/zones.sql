@@ -21,7 +21,8 @@ DECLARE
   f constant idgen_catalog.format := CASE WHEN wanted IS NOT NULL THEN idgen_catalog.read_format(format) END;
   calls jsonb[];
 BEGIN
-  IF wanted IS NULL OR NOT idgen_catalog.has_date(f) THEN
+  -- What is no sequence gets its error from the caller.
+  IF NOT EXISTS (SELECT FROM pg_sequence WHERE seqrelid = wanted) OR NOT idgen_catalog.has_date(f) THEN
     RETURN 'UTC';
   END IF;
   calls := ARRAY(

@@ -73,6 +73,12 @@ BEGIN
              'idgen_uuid_modulo_ops for the other types.';
   ELSIF shards < 1 THEN
     RAISE invalid_parameter_value USING MESSAGE = format('shard count %s is out of range', shards);
+  -- Each shard stays locked until the commit. The server's table of locks can grow somewhat past its stated size.
+  ELSIF shards > 3 * current_setting('max_locks_per_transaction')::bigint * (
+          SELECT sum(current_setting(name)::integer)
+            FROM unnest('{max_connections,max_worker_processes,max_wal_senders,max_prepared_transactions}'::text[]) name) THEN
+    RAISE program_limit_exceeded USING MESSAGE = format('shard count %s is more than one transaction can lock', shards),
+      HINT = 'Make fewer shards, or raise max_locks_per_transaction.';
   ELSIF cardinality(servers) = 0 OR array_position(hosts, NULL) IS NOT NULL THEN
     RAISE invalid_parameter_value USING
       MESSAGE = 'the list of servers must not be empty or hold a null',
