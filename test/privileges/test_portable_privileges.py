@@ -101,7 +101,8 @@ def test_the_internal_functions_that_run_as_the_owner_are_these(connection):
                   "note_skips", "require_own_node", "current_timeline", "next_snowflake",
                   "jump_as_owner", "sessions", "guard_keys", "unused_ids", "unused_snowflakes",
                   "read_unused_as_owner", "gapless_state", "sessions_out", "drop_sessions",
-                  "raise_series", "layout_gauges", "check_state", "mask_uuid", "has_leased"}
+                  "raise_series", "layout_gauges", "check_state", "mask_uuid", "has_leased",
+                  "snowflake_now"}
 
 
 @pytest.mark.parametrize("call", [

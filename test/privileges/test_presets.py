@@ -260,7 +260,8 @@ def test_default_privileges_neither_open_nor_close_anything(cluster, installer, 
 
 
 def test_a_monitor_keeps_its_views_and_calls_if_public_loses_them(database):
-    run(database, "owner", "SELECT idgen_grant('ordinary', 'monitor')")
+    run(database, "owner", """SELECT idgen_grant('ordinary', 'monitor');
+                              CREATE TABLE t (id bigint DEFAULT idgen_snowflake())""")
     database.execute("REVOKE ALL ON ALL TABLES IN SCHEMA ids FROM PUBLIC;"
                      "REVOKE ALL ON ALL FUNCTIONS IN SCHEMA ids FROM PUBLIC")
     assert open_to(database, "ordinary") == open_to(database, "monitor") == FOR_MONITORS
@@ -286,3 +287,18 @@ def test_drop_owned_can_drop_idgen_itself(cluster):
     database = installed_by(cluster, "migrator")
     run(database, "migrator", "SELECT idgen_grant('ordinary', 'admin'); DROP OWNED BY migrator")
     assert database.value("SELECT to_regnamespace('idgen_catalog')") is None
+
+
+def test_a_sequence_serves_roles_that_may_not_use_its_schema(database):
+    run(database, "owner", """
+        CREATE SCHEMA private; CREATE SEQUENCE private.a; CREATE SEQUENCE private.b;
+        CREATE TABLE t (a integer DEFAULT idgen_incr('private.a'),
+                        b text DEFAULT idgen_serial('private.b', '{YY}{0}'));
+        GRANT ALL ON t, private.a, private.b TO ordinary;
+        SELECT idgen_grant('ordinary', 'admin')""")
+    with database.connect(user="ordinary") as ordinary:
+        ordinary.execute("INSERT INTO t DEFAULT VALUES; INSERT INTO t (a) VALUES (7)")
+        assert ordinary.column("SELECT position FROM idgen_headroom()") == [1]
+        assert ordinary.column("SELECT new_position FROM idgen_catch_up()") == [7]
+        ordinary.execute("SELECT idgen_skip_ahead(100)")
+        assert ordinary.value("INSERT INTO t DEFAULT VALUES RETURNING a") == 108

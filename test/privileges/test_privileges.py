@@ -35,7 +35,7 @@ GUARDED = """
     kept_length take_over move_count skip_counts drop_series swap_stopped go_on_from_later_rows
     show_new show_old propose judge judge_deletion end_statement set_serial pass_value position_of
     last_snowflake position_as_owner skip_as_owner note_skips change_preset named_in follow_grant
-    has_leased
+    has_leased snowflake_now
 """.split()
 
 

@@ -46,3 +46,9 @@ CREATE OR REPLACE FUNCTION idgen_catalog.granting_call(role oid, preset text) RE
 CREATE OR REPLACE FUNCTION idgen_catalog.require_monitor(object text) RETURNS boolean
   LANGUAGE sql STABLE PARALLEL SAFE
   RETURN idgen_catalog.require_preset(to_regrole(quote_ident(current_user)), 'monitor', object);
+
+-- To select from a sequence is to name it, which takes its schema too.
+CREATE OR REPLACE FUNCTION idgen_catalog.may_select(role name, seq regclass) RETURNS boolean
+  LANGUAGE sql STABLE
+  RETURN has_sequence_privilege(role, seq, 'SELECT')
+     AND has_schema_privilege(role, (SELECT relnamespace FROM pg_class WHERE oid = seq), 'USAGE');

@@ -54,7 +54,7 @@ END;
 -- NULL if the sequence is locked, or neither the caller nor idgen's owner may read it.
 CREATE OR REPLACE FUNCTION idgen_catalog.seen_position(seq regclass) RETURNS numeric
   LANGUAGE sql
-  RETURN CASE WHEN has_sequence_privilege(seq, 'SELECT') THEN idgen_catalog.position_of(seq)
+  RETURN CASE WHEN idgen_catalog.may_select(current_user, seq) THEN idgen_catalog.position_of(seq)
               ELSE idgen_catalog.position_as_owner(idgen_catalog.me(), seq) END;
 
 CREATE OR REPLACE FUNCTION idgen_catalog.fullest_count(stem text, per_count integer, wanted bigint) RETURNS bigint
@@ -62,8 +62,10 @@ CREATE OR REPLACE FUNCTION idgen_catalog.fullest_count(stem text, per_count inte
   RETURN (SELECT coalesce(max(last), 0) FROM @extschema@.idgen_gapless_series
            WHERE idgen_catalog.is_series_of(series, stem, per_count) AND coalesce(period, 0) = wanted);
 
+-- As idgen's owner, since PUBLIC may have lost that function.
 CREATE OR REPLACE FUNCTION idgen_catalog.snowflake_now(layout text) RETURNS bigint
-  LANGUAGE sql RETURN @extschema@.idgen_snowflake_min(clock_timestamp(), layout);
+  LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp
+  RETURN @extschema@.idgen_snowflake_min(clock_timestamp(), layout);
 
 -- The highest count whose number fits a column.
 CREATE OR REPLACE FUNCTION idgen_catalog.largest_count(

@@ -25,7 +25,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.digits_in(expression text, type oid, mo
             FROM idgen_catalog.capacity_of(type, modifier));
 
 CREATE OR REPLACE FUNCTION idgen_catalog.may_read_and_set(role name, seq regclass) RETURNS boolean
-  LANGUAGE sql STABLE RETURN has_sequence_privilege(role, seq, 'SELECT') AND has_sequence_privilege(role, seq, 'UPDATE');
+  LANGUAGE sql STABLE RETURN idgen_catalog.may_select(role, seq) AND has_sequence_privilege(role, seq, 'UPDATE');
 
 -- With the caller's rights, or those of the role that skip_as_owner runs as.
 CREATE OR REPLACE FUNCTION idgen_catalog.may_move(seq regclass) RETURNS boolean

@@ -37,7 +37,7 @@ DECLARE
   upcoming numeric := CASE WHEN has_sequence_privilege(seq, 'SELECT, USAGE')
                     THEN pg_sequence_last_value(seq)::numeric + options.seqincrement END;
 BEGIN
-  IF upcoming IS NULL AND has_sequence_privilege(seq, 'SELECT') THEN
+  IF upcoming IS NULL AND idgen_catalog.may_select(current_user, seq) THEN
     EXECUTE format('SELECT last_value FROM %s', seq) INTO upcoming;
   END IF;
   RETURN upcoming;

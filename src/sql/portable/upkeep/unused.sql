@@ -60,7 +60,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.unused_by(use idgen_catalog.use) RETURN
 BEGIN
   RETURN CASE WHEN use.kind = 'high-low' THEN idgen_catalog.unused_ids(idgen_catalog.me())
               WHEN use.kind = 'snowflake' THEN idgen_catalog.unused_snowflakes(idgen_catalog.me(), use.generator)
-              WHEN has_sequence_privilege(use.seq, 'SELECT') THEN idgen_catalog.read_unused(use.seq)
+              WHEN idgen_catalog.may_select(current_user, use.seq) THEN idgen_catalog.read_unused(use.seq)
               ELSE idgen_catalog.read_unused_as_owner(idgen_catalog.me(), use.seq) END;
 END $$;
 
