@@ -167,3 +167,11 @@ def test_a_count_between_two_varying_columns_is_refused(connection, mended, numb
     connection.execute(f"SELECT idgen_number_rows('t', 'no', {mended})")
     assert connection.column(
         "INSERT INTO t VALUES ('x', '2-y'), ('x-1', 'y') RETURNING no") == numbers
+
+
+def test_read_uncommitted_serves_as_read_committed(connection):
+    connection.execute("""
+        BEGIN ISOLATION LEVEL READ UNCOMMITTED;
+        CREATE TABLE t (id serial PRIMARY KEY, no text); SELECT idgen_number_rows('t', 'no');
+        DO $$ BEGIN EXECUTE (SELECT idgen_adopt_ddl('t')); END $$; COMMIT""")
+    assert connection.rows("INSERT INTO t DEFAULT VALUES RETURNING *") == [(1, "1")]

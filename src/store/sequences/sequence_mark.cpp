@@ -207,7 +207,7 @@ std::optional<SequenceState> inspect_sequence(Oid oid) {
 
       const Progression values = values_of(options, page);
       const Position mark = first_unreserved(values, page);
-      state = {values, mark, slot && slot->block.witness == page ? slot->cursor : mark, slot};
+      state = {values, slot && slot->block.witness == page ? slot->cursor : mark, slot};
     }
   }
   relation_close(sequence, AccessShareLock);

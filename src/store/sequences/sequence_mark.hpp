@@ -85,7 +85,6 @@ std::optional<SequenceDefinition> read_definition(Oid oid);
 // A sequence as an onlooker sees it.
 struct SequenceState {
   Progression values;
-  Position mark;  // the first position that is not reserved
   Position next;  // the position that the next call would get
   std::optional<SlotView> slot;
 };

@@ -17,7 +17,7 @@ DECLARE
   callers_role constant pg_catalog.text := pg_catalog.current_setting('role');
 BEGIN
 SET LOCAL search_path = pg_catalog, pg_temp;
-IF current_setting('transaction_isolation') <> 'read committed' THEN
+IF current_setting('transaction_isolation') NOT LIKE 'read %' THEN
   RAISE invalid_transaction_state USING MESSAGE = 'adopting needs isolation level READ COMMITTED',
     HINT = 'Run this after BEGIN ISOLATION LEVEL READ COMMITTED.';
 END IF;$code$),

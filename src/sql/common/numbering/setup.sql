@@ -113,7 +113,7 @@ BEGIN
     PERFORM idgen_catalog.skip_lost_numbers(earlier, setup);
   END IF;
   -- An older snapshot could hide rows whose numbers are taken.
-  IF current_setting('transaction_isolation') <> 'read committed' AND NOT is_repeated THEN
+  IF current_setting('transaction_isolation') NOT LIKE 'read %' AND NOT is_repeated THEN
     PERFORM idgen_catalog.go_on_from_later_rows(setup.tbl, setup.series);
   END IF;
   EXECUTE undo;

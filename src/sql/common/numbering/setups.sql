@@ -111,7 +111,7 @@ CREATE OR REPLACE FUNCTION idgen_catalog.gapless_call(expression text) RETURNS j
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
   RETURN CASE WHEN idgen_catalog.arguments_in(expression, 'idgen_gapless') IS NOT NULL
-           THEN '{"format": "{0}"}' || idgen_catalog.call_in(expression, 'idgen_gapless', '{series,format,zone}') END;
+           THEN idgen_catalog.generator_call(expression, 'idgen_gapless') END;
 END $$;
 
 -- The columns whose default is a plain call of idgen_gapless, as set-ups with no per columns.

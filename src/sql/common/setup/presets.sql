@@ -3,7 +3,7 @@
 -- Each privilege on one of idgen's objects. `what` fits between GRANT and TO.
 CREATE OR REPLACE VIEW idgen_catalog.granted AS
   SELECT oid, name, is_internal, kind, col, privilege_type, owner, grantor, grantee, is_grantable,
-         CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee_name,
+         idgen_catalog.grantee_name(grantee) AS grantee_name,
          concat(privilege_type, ' (' || quote_ident(col) || ')', ' ON ', replace(kind, 'VIEW', 'TABLE'), ' ', identity) AS what
     FROM (SELECT m.oid, name, is_internal, kind, identity, col, acl,
                  coalesce((SELECT proowner FROM pg_proc p WHERE (p.tableoid, p.oid) = (catalog, m.oid)),

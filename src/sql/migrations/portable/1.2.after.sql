@@ -41,7 +41,7 @@ BEGIN
   LOOP
     new := (SELECT oid FROM idgen_catalog.member WHERE name = old.proname AND NOT is_internal);
     EXECUTE (SELECT concat('REVOKE ALL ON FUNCTION ', new, ' FROM PUBLIC;', string_agg(format(
-                      'GRANT EXECUTE ON FUNCTION %s TO %s %s;', new, CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END,
+                      'GRANT EXECUTE ON FUNCTION %s TO %s %s;', new, idgen_catalog.grantee_name(grantee),
                       CASE WHEN is_grantable THEN 'WITH GRANT OPTION' END), ''))
                FROM aclexplode(coalesce(old.proacl, acldefault('f', old.proowner))));
     IF old.pronamespace = 'idgen_catalog'::regnamespace
