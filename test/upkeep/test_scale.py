@@ -36,8 +36,11 @@ def test_parked_sessions_add_no_work_for_each_table(connection):
 
 def test_more_sequences_catch_up_than_the_lock_table_holds(make_cluster):
     count = 3000
-    cluster = make_cluster({"max_locks_per_transaction": 10, "max_connections": 10})
-    with cluster.create_database().connect() as connection:
+    cluster = make_cluster()
+    database = cluster.create_database()
+    cluster.configure(max_locks_per_transaction=10, max_connections=10)
+    cluster.restart()
+    with database.connect() as connection:
         connection.execute("SELECT idgen_next('a')")
         connection.execute(f"""DO $$ BEGIN FOR t IN 1..{count // 100} LOOP
             EXECUTE (SELECT string_agg(format('CREATE SEQUENCE s%s_%s;', t, c), '')
