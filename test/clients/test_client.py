@@ -14,7 +14,7 @@ import pytest
 from harness import Cluster, Database
 from harness.client_databases import add_templates
 from harness.drawers import SqlDrawer, built, cpp_drawer, repeats_in, see_all_go_on
-from harness.pages import ROOT
+from harness.pages import ROOT, blocks, page
 from harness.pooler import Pooler
 from harness.process import children_of, frozen
 
@@ -160,9 +160,18 @@ def test_outside_project_builds_against_the_installed_client(database: Database,
                                                              tmp_path: Path) -> None:
     prefix, source, build = tmp_path / "prefix", tmp_path / "source", tmp_path / "build"
     shutil.copytree(ROOT / "examples", source)
+    (linking,), (example,) = (blocks(page("cpp.md"), language) for language in ("cmake", "cpp"))
+    include, statements = example.code.replace("dbname=shop", database.conninfo).split("\n", 1)
+    (source / "page.cpp").write_text(
+        f"{include}\n#include <iostream>\n"
+        f"int main() {{ {statements} std::cout << id << ' ' << ticket; }}")
+    with open(source / "CMakeLists.txt", "a") as project:
+        project.write(f"add_executable(your_program page.cpp)\n{linking.code}")
     run("cmake", "--install", built(), "--component", "client", "--prefix", prefix)
     run("cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
     run("cmake", "--build", build)
     database.execute("CREATE SEQUENCE ticket")
     assert run(build / "make_ids", database.conninfo).split() == [
         "#####1#####0cls", "#####1#####1cls", "#####1#####2cls", "1", "2", "3"]
+    database.execute("ALTER SEQUENCE ticket RESTART")
+    assert run(build / "your_program").split() == ["#####1#####3cls", "1"]
