@@ -36,7 +36,9 @@ def all_drawing(servers, drawn):
         add(SqlDrawer(conninfo_for("shop", *servers), drawn))
         for language in LANGUAGES:
             for generator in GENERATORS:
-                add(ProgramDrawer(draw_command(language, generator, "shop", *servers), drawn))
+                # The last to start share two cores with a dozen that draw at full speed.
+                command = draw_command(language, generator, "shop", *servers, timeout_ms=40_000)
+                add(ProgramDrawer(command, drawn))
         see_all_go_on(*drawers)
         yield lambda: see_all_go_on(*drawers)
 
