@@ -1,6 +1,7 @@
 """Dumps, restores, copies and upgrades of a database that has used every generator."""
 
 import os
+import re
 
 import pytest
 from psycopg import errors
@@ -211,3 +212,18 @@ def test_grants_on_the_catalog_let_a_backup_role_dump(make_cluster):
     database.execute("""GRANT SELECT ON ALL TABLES IN SCHEMA idgen_catalog TO backup;
                         GRANT SELECT ON ALL SEQUENCES IN SCHEMA idgen_catalog TO backup""")
     assert "COPY idgen_catalog.session" in database.cluster.run(*dump).stdout
+
+
+@pytest.mark.both_editions
+def test_no_definition_binds_a_system_catalogs_columns_by_position(connection):
+    """As a function in FROM does that returns such a row. The next version has other columns."""
+    connection.execute("CREATE VIEW bad AS SELECT relkind FROM idgen_catalog.table_named(0)")
+    definitions = connection.rows("""
+        SELECT proname, prosqlbody::text FROM pg_proc WHERE oid >= 16384 AND prosqlbody IS NOT NULL
+        UNION ALL SELECT ev_class::regclass::name, ev_action::text FROM pg_rewrite
+                   WHERE oid >= 16384""")
+    row_types = "|".join(connection.column(
+        "SELECT reltype::text FROM pg_class WHERE oid < 16384 AND reltype <> 0"))
+    in_from = re.compile(
+        rf"RANGETBLFUNCTION :funcexpr {{FUNCEXPR :funcid \d+ :funcresulttype ({row_types}) ")
+    assert [name for name, tree in definitions if in_from.search(tree)] == ["bad"]

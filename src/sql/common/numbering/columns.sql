@@ -17,7 +17,7 @@ END $$;
 -- A row that moves to another partition is deleted and inserted.
 CREATE OR REPLACE FUNCTION idgen_catalog.sees_deletes(setup idgen_catalog.setup) RETURNS boolean
   LANGUAGE sql STABLE
-  RETURN (SELECT setup.sealed OR relkind = 'p' OR relispartition FROM idgen_catalog.table_named(setup.tbl));
+  RETURN (SELECT setup.sealed OR relkind = 'p' OR relispartition FROM pg_class WHERE oid = setup.tbl);
 
 CREATE OR REPLACE FUNCTION idgen_catalog.column_named(tbl regclass, col name) RETURNS smallint
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
