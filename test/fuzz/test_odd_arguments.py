@@ -43,7 +43,8 @@ LONGEST_MESSAGE = 2000
 # The server's warnings about code that has not cleaned up, or has written out of bounds.
 UNTIDY = re.compile("leak|was not closed|still active|non-empty SPI stack|alloc set|past chunk end")
 # What the server's own functions, such as nextval, say of an OID that is none.
-NO_SUCH_OID = re.compile("could not open relation|unrecognized object class|cache lookup failed")
+NO_SUCH_OID = re.compile(
+    "could not open relation|(unrecognized|unsupported) object class|cache lookup failed")
 
 
 @dataclass
