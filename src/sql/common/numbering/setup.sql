@@ -76,8 +76,7 @@ BEGIN
   ELSIF idgen_catalog.is_on_citus_workers(setup.tbl) THEN
     RAISE feature_not_supported USING MESSAGE = format('cannot number table %s, which Citus keeps on its workers', setup.tbl),
       DETAIL = 'Each worker would count on its own.',
-      HINT = format('Keep the table on the coordinator, or give the column a default that calls idgen_gapless. '
-                    'To bring the table back, run: SELECT undistribute_table(%L);', setup.tbl);
+      HINT = format('Keep the table on the coordinator. To bring it back, run: SELECT undistribute_table(%L);', setup.tbl);
   END IF;
   EXECUTE format('LOCK %s IN SHARE ROW EXCLUSIVE MODE', setup.tbl);
   setup := idgen_catalog.with_printed_columns(setup);
