@@ -3,6 +3,8 @@
 import pytest
 from psycopg import errors
 
+from harness.history import restore
+
 pytestmark = pytest.mark.both_editions
 
 AUDIT = "SELECT * FROM idgen_audit('t', 'no')"
@@ -175,3 +177,58 @@ def test_read_uncommitted_serves_as_read_committed(connection):
         CREATE TABLE t (id serial PRIMARY KEY, no text); SELECT idgen_number_rows('t', 'no');
         DO $$ BEGIN EXECUTE (SELECT idgen_adopt_ddl('t')); END $$; COMMIT""")
     assert connection.rows("INSERT INTO t DEFAULT VALUES RETURNING *") == [(1, "1")]
+
+
+KINDS = """CREATE TYPE "Kind" AS ENUM ('bill', 'NULL', 'it''s, {odd}');
+           CREATE DOMAIN kind AS "Kind";
+           CREATE TABLE t (k int, kind kind, no int) PARTITION BY LIST (k);
+           CREATE TABLE t1 PARTITION OF t DEFAULT"""
+BY_KIND = "SELECT idgen_number_rows('t', 'no', per => '{k,kind}')"
+OF_KIND = "INSERT INTO t1 VALUES (1, %s) RETURNING no"
+
+
+def rename(old, new):
+    return f"""ALTER TYPE "Kind" RENAME VALUE '{old}' TO '{new}'"""
+
+
+@pytest.mark.parametrize("renames, label", [
+    ([("bill", "invoice")], "invoice"),
+    ([("bill", "x"), ("NULL", "bill"), ("x", "NULL")], "NULL")], ids=["renamed", "swapped"])
+def test_a_renamed_label_does_not_start_its_series_again(connection, renames, label):
+    connection.execute(f"{KINDS}; {BY_KIND}")
+    assert [connection.value(OF_KIND, [kind]) for kind in ("bill", "bill", "NULL")] == [1, 2, 1]
+    connection.execute(";".join(rename(*names) for names in renames))
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
+        connection.execute(OF_KIND, [label])
+    assert [connection.value(OF_KIND, [kind]) for kind in ("it's, {odd}", None)] == [1, 1]
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
+        connection.execute("UPDATE t SET kind = %s, no = NULL WHERE kind IS NULL", [label])
+    connection.execute(BY_KIND)
+    assert connection.value(OF_KIND, [label]) == 3
+
+
+def test_a_rename_is_noticed_in_a_restored_table(database, make_database):
+    database.execute(f"{KINDS}; {BY_KIND}; INSERT INTO t VALUES (1, 'bill'); {rename('bill', 'b')}")
+    target = make_database(extension=False)
+    restore(database, target, "--exit-on-error")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
+        target.execute(OF_KIND, ["b"])
+    assert target.value(OF_KIND, ["NULL"]) == 1
+
+
+def test_a_label_can_be_added_beside_a_set_up(connection):
+    connection.execute(KINDS)
+    connection.execute(f"""BEGIN; ALTER TYPE "Kind" ADD VALUE 'a'; {BY_KIND}; COMMIT""")
+    connection.execute("""ALTER TYPE "Kind" ADD VALUE 'b' BEFORE 'bill'""")
+    assert [connection.value(OF_KIND, [kind]) for kind in ("a", "b", "a", "bill")] == [1, 1, 2, 1]
+
+
+@pytest.mark.parametrize("arguments, ending", [
+    ("'s'", "'{0}', 'UTC', series => 's');"),
+    ("zone => 'Asia/Tokyo', series => 's'", "'{0}', 'Asia/Tokyo', series => 's');"),
+    ("'s', zone => current_setting('TimeZone')", "with the same series."),
+    ("'s', '{YYYY}/{0}', 'UTC', clock_timestamp()", "with the same series.")])
+def test_the_check_spells_out_a_set_up_only_for_a_constant_default(connection, arguments, ending):
+    connection.execute(f"CREATE TABLE t (no text DEFAULT idgen_gapless({arguments}))")
+    assert connection.value("SELECT fix FROM idgen_check() WHERE object = 'public.t.no'"
+                            ).endswith(ending)

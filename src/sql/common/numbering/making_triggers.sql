@@ -18,6 +18,35 @@ BEGIN
   RETURN stem;
 END $$;
 
+-- A series goes by an enum's label, so it would start again under another. A stored constant follows a
+-- rename, in dumps too, and its text does not. This condition is true or refuses the row; NULL for no enum.
+CREATE OR REPLACE FUNCTION idgen_catalog.label_guard(setup idgen_catalog.setup) RETURNS text
+  LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+  each record;
+  label text;
+  labels text[];
+  tests text[];
+BEGIN
+  FOR each IN SELECT col, type FROM unnest(setup.per) col, idgen_catalog.type_of(setup.tbl, col) type
+                JOIN pg_type t ON t.oid = type WHERE typtype = 'e' AND has_schema_privilege(typnamespace, 'USAGE')
+  LOOP
+    labels := '{}';
+    FOR label IN SELECT enumlabel FROM pg_enum WHERE enumtypid = each.type ORDER BY enumsortorder LOOP
+      BEGIN
+        EXECUTE format('SELECT %L::%s', label, each.type);
+        labels := labels || label;
+      EXCEPTION WHEN unsafe_new_enum_value_usage THEN
+        -- This transaction has added it, and may not use it yet.
+      END;
+    END LOOP;
+    tests := tests || format('(%L::text[])[array_position(%1$L::%s[], new.%I::%2$s)] <> concat(new.%3$I)',
+                             labels, each.type, each.col);
+  END LOOP;
+  RETURN 'CASE WHEN ' || array_to_string(tests, ' OR ')
+    || $w$ THEN idgen_catalog.refuse_row('renamed', new.tableoid, NULL) IS NULL ELSE true END$w$;
+END $$;
+
 -- Those for statements name the column too, so that all go when it is dropped.
 CREATE OR REPLACE FUNCTION idgen_catalog.create_triggers(setup idgen_catalog.setup, stem text) RETURNS void
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET standard_conforming_strings = on
@@ -28,6 +57,7 @@ DECLARE
      WHERE col IS NOT NULL GROUP BY col ORDER BY min(place));
   template constant text := 'CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION idgen_catalog.%s(%s)';
   series constant text := quote_literal(setup.series);
+  label_guard constant text := idgen_catalog.label_guard(setup);
   for_rows idgen_catalog.setup := setup;
   made integer := 0;
   each record;
@@ -40,6 +70,9 @@ BEGIN
   FOR each IN SELECT * FROM idgen_catalog.row_triggers(for_rows, columns)
                WHERE suffix <> 'after_delete' OR idgen_catalog.sees_deletes(setup)
   LOOP
+    IF each.suffix IN ('after_insert', 'after_update') THEN
+      each.condition := concat_ws(' = ', each.condition, label_guard);
+    END IF;
     EXECUTE format(template, stem || '_' || each.suffix, each.events, setup.tbl,
                    CASE each.condition WHEN 'true' THEN 'ROW' ELSE coalesce('ROW WHEN (' || each.condition || ')', 'STATEMENT') END, each.function,
                    concat_ws(', ', series, each.arguments));
