@@ -1,6 +1,3 @@
-CREATE OR REPLACE FUNCTION idgen_catalog.grantee_name(role oid) RETURNS text
-  LANGUAGE sql STABLE RETURN CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END;
-
 CREATE OR REPLACE FUNCTION idgen_catalog.adopt_access(rel regclass) RETURNS SETOF text
   LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

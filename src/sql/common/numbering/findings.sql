@@ -23,15 +23,13 @@ SELECT * FROM (
   UNION ALL
   SELECT 'warning', format('%s.%I', tbl, col),
          'the default draws a gapless number also for a row that ON CONFLICT or a trigger skips',
-         CASE WHEN constants IS NULL THEN '-- Drop the default, and call idgen_number_rows with the same series.'
+         CASE WHEN call ->> 'zone' IS NULL OR call - '{series,format,zone}'::text[] <> '{}'
+           THEN '-- Drop the default, and call idgen_number_rows with the same series.'
            ELSE format('ALTER TABLE %s ALTER COLUMN %I SET DEFAULT NULL; '
                        'SELECT %s.idgen_number_rows(%1$L::regclass, %2$L, %4$L, %5$L, series => %6$L);',
-                       tbl, col, idgen_catalog.home(), format, coalesce(constants[1], 'UTC'), series) END
+                       tbl, col, idgen_catalog.home(), format, call ->> 'zone', series) END
     FROM idgen_catalog.gapless_defaults() JOIN pg_class c ON c.oid = tbl,
-         regexp_match(
-           idgen_catalog.arguments_in(idgen_catalog.default_of(tbl, idgen_catalog.column_named(tbl, col)), 'idgen_gapless'),
-           $r$^(?:series => )?(?:'[^']*')+::text(?:, (?:format => )?(?:'[^']*')+::text)?$r$
-           || $r$(?:, (?:zone => )?'([^']*)'::text)?[)]$r$) constants
+         idgen_catalog.gapless_call(idgen_catalog.default_of(tbl, idgen_catalog.column_named(tbl, col))) call
    WHERE relkind <> 'f' AND relpersistence <> 't' AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhrelid = tbl)
    ORDER BY 1, 2, 3
 ) findings;

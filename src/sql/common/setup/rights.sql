@@ -12,6 +12,9 @@ CREATE OR REPLACE VIEW idgen_catalog.rights (
   SELECT 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0 WHERE false;
 COMMENT ON VIEW idgen_catalog.rights IS 'its privileges are what idgen_grant has given';
 
+CREATE OR REPLACE FUNCTION idgen_catalog.grantee_name(role oid) RETURNS text
+  LANGUAGE sql STABLE RETURN CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END;
+
 CREATE OR REPLACE FUNCTION idgen_catalog.holds(role oid, preset text) RETURNS boolean
   LANGUAGE sql STABLE PARALLEL SAFE
   RETURN coalesce(has_column_privilege(role, 'idgen_catalog.rights'::regclass::oid, preset, 'REFERENCES')
