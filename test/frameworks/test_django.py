@@ -1,5 +1,6 @@
 """idgen.django, through Django's own commands. clients/python/tests/django_project has more."""
 
+import random
 import re
 import socket
 import subprocess
@@ -7,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPConnection
 
 import pytest
-from psycopg import IntegrityError
+from psycopg import IntegrityError, sql
 
 from harness.django_projects import Project
+from harness.mutations import odd_text, seeded
 from harness.pages import blocks, page, section
 from harness.python_tools import PACKAGE
 
@@ -259,6 +261,20 @@ def test_inspectdb_writes_models_that_work(project, edition):
     project.append("store/models.py", models)
     assert project.run("part = Part.objects.create(item=Item.objects.create())\n"
                        "print(part.item_id, part.pk)") == "000001000000cls 00000100000100p\n"
+
+
+@seeded
+def test_inspectdb_finds_the_class_under_any_names(project, edition, seed, effort):
+    chance = random.Random(seed)
+    schema = "Our ids"
+    project.database.install_idgen(schema)
+    column = ("{0} {1}.idgen('cls')" if edition == "native"
+              else "{0} {1}.idgen CHECK (right({0}::text, 3) = 'cls')")
+    column += " DEFAULT {1}.idgen_next('cls')"
+    columns = [sql.SQL(column).format(sql.Identifier(f"c{n}{odd_text(chance)}"),
+                                      sql.Identifier(schema)) for n in range(100 * effort)]
+    project.database.execute(sql.SQL("CREATE TABLE t ({})").format(sql.SQL(", ").join(columns)))
+    assert project.manage("inspectdb").count("id_class='cls', typed=True, blank") == len(columns)
 
 
 PRELOADED = """

@@ -1,5 +1,6 @@
 """The clients' parsers. The C++ client's is that of src/core, which id_fuzzer.cpp has."""
 
+import json
 import random
 import subprocess
 from pathlib import Path
@@ -15,7 +16,7 @@ from psycopg import sql
 from psycopg.conninfo import conninfo_to_dict, make_conninfo
 
 from harness.java_tools import JAVA, tool
-from mutations import mutated, odd_text, seeded
+from harness.mutations import mutated, odd_text, seeded
 
 pytestmark = [seeded, pytest.mark.any_version]
 
@@ -61,8 +62,17 @@ def test_ids_and_classes_are_read_as_on_the_server(connection, language, seed, e
     assert 0.2 < right.count("22P02 22P02") / len(right) < 0.8
 
 
-def test_python_reads_an_array_of_ids_in_any_shape(connection, seed, effort):
+def as_lists(language, texts):
+    if language == "Python":
+        return [as_list(text) for text in texts]
+    return json.loads(subprocess.check_output(["node", HERE / "read_arrays.mjs"],
+                                              input=json.dumps(texts), text=True))
+
+
+@pytest.mark.parametrize("language", ["Python", "Node"])
+def test_an_array_of_ids_is_read_in_any_shape(connection, language, seed, effort):
     chance = random.Random(seed)
+    arrays = {"{}": []}
     for _ in range(50 * effort):
         shape = [chance.randint(1, 3) for _ in range(chance.randint(1, 3))]
 
@@ -74,8 +84,9 @@ def test_python_reads_an_array_of_ids_in_any_shape(connection, seed, effort):
         ids = nested(shape)
         bounds = "".join(f"[{first}:{first + size - 1}]" for size in shape
                          for first in [chance.choice([1, 1, 0, -7])])
-        assert as_list(connection.value(
-            "SELECT (%s || '=' || %s::text[]::text)::idgen[]::text", [bounds, ids])) == ids
+        arrays[connection.value(
+            "SELECT (%s || '=' || %s::text[]::text)::idgen[]::text", [bounds, ids])] = ids
+    assert as_lists(language, list(arrays)) == list(arrays.values())
 
 
 def test_the_mover_reads_the_sql_that_the_server_writes(connection, seed, effort):

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from harness.privileges import FOR_ADMINS
-from mutations import seeded
+from harness.mutations import seeded
 from odd_values import FURNISHINGS, NATIVE_FURNISHINGS, ODD, PLAUSIBLE, STRANGERS
 
 pytestmark = pytest.mark.both_editions

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 from psycopg import sql
 
-from mutations import mutated, odd_text, seeded
+from harness.mutations import mutated, odd_text, seeded
 
 pytestmark = seeded
 

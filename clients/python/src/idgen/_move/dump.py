@@ -22,6 +22,7 @@ PG_CLASS = 1259
 
 _ENTRY = re.compile(r"-- TOC entry (\d+) \(class (\d+) OID (\d+)\)")
 _TITLE = re.compile(r"-- Name: (.*); Type: ([A-Z ]+); Schema: (.*?); Owner: ([^;]*)")
+_SEPARATORS = ("; Type: ", "; Owner: ")
 
 
 @dataclass(eq=False)
@@ -51,6 +52,9 @@ def _read_entries(script: str, is_after_data: bool) -> list[Entry]:
                 number, catalog, oid = map(int, start.groups())
                 entries.append(Entry((catalog, oid), number=number, is_after_data=is_after_data))
             elif title := _TITLE.match(node.text):
+                if max(map(node.text.count, _SEPARATORS)) > 1:
+                    raise Failure('a name that holds "; Type: " or "; Owner: " cannot be told from '
+                                  f"pg_dump's own words. Rename it: {node.text[3:]}")
                 entry = entries[-1]
                 entry.name, entry.kind, entry.schema, entry.owner = title.groups()
             elif node.text.startswith("-- Dependencies:"):

@@ -13,9 +13,9 @@ _COLUMN_TYPE = """
       WHERE conrelid = a.attrelid AND conkey = ARRAY[a.attnum] AND contype = 'c' AND convalidated)
     FROM pg_catalog.pg_attribute a JOIN pg_catalog.pg_type t ON t.oid = a.atttypid
     WHERE a.attrelid = pg_catalog.quote_ident(%s)::pg_catalog.regclass AND a.attname = %s"""
+_NAME = r'(?:\w+|(?:"[^"]*")+)'
 # What stands for idgen('cls') in the portable edition.
-_CLASS_CHECK = re.compile(
-    r"""\("right"\(\((?:\w+|"[^"]+")\)::text, 3\) = '#*([0-9a-z]+)'::text\)""")
+_CLASS_CHECK = re.compile(rf"""\("right"\(\({_NAME}\)::text, 3\) = '#*([0-9a-z]+)'::text\)""")
 
 
 class Command(inspectdb.Command):
@@ -50,5 +50,4 @@ def _id_options(declared: str, checks: list[str], default: str | None) -> dict[s
 
 def _call(name: str, sql: str | None) -> re.Match[str] | None:
     """Matches name() and name('text'), in any schema. Its group is the text."""
-    schema = r'(?:(?:\w+|"[^"]+")\.)?'
-    return re.fullmatch(rf"{schema}{name}\((?:'([^']*)'(?:::text)?)?\)", sql or "")
+    return re.fullmatch(rf"(?:{_NAME}\.)?{name}\((?:'([^']*)'(?:::text)?)?\)", sql or "")

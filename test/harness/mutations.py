@@ -15,8 +15,8 @@ SYNTAX = [*"'\"\\/{}()[],;:.%$ \n\t-*=|^+?#_019aAéİß漢😀", "''", "%s", "%1
           " DO NOTHING;"]
 
 
-def odd_text(chance: random.Random, longest: int = 4) -> str:
-    return "".join(chance.choices(SYNTAX, k=chance.randint(1, longest)))
+def odd_text(chance: random.Random, longest: int = 4, pieces: Sequence[str] = SYNTAX) -> str:
+    return "".join(chance.choices(pieces, k=chance.randint(1, longest)))
 
 
 def mutated(chance: random.Random, text: str, noise: Sequence[str] = SYNTAX) -> str:
