@@ -28,6 +28,8 @@ def test_the_order_does_not_depend_on_how_times_are_shown(connection, style, zon
 
 
 def test_a_backslash_in_a_condition_reads_the_same_under_any_setting(connection):
+    if connection.info.server_version >= 190000:
+        pytest.skip("old literals end with PostgreSQL 19")
     connection.execute(r"""
         CREATE TABLE t (code text, no text); INSERT INTO t VALUES ('d');
         SELECT idgen_number_rows('t', 'no', only_when => $$code ~ '\d'$$);
