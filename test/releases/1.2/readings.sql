@@ -37,3 +37,7 @@ SELECT pg_temp.outcome($$SELECT idgen_mask_code(1, 'public')$$, 'pg_signal_backe
 SELECT pg_temp.outcome('TABLE idgen_nodes', 'pg_signal_backend') AS no_monitor;
 SELECT pg_temp.outcome('TABLE idgen_nodes', 'pg_read_all_settings') AS monitor;
 SELECT * FROM idgen_check() WHERE severity = 'error';
+
+ALTER TYPE kind RENAME VALUE 'credit' TO 'refund';
+INSERT INTO note VALUES ('bill') RETURNING no;
+SELECT pg_temp.outcome($$INSERT INTO note VALUES ('refund')$$) AS renamed;

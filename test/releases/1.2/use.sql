@@ -35,3 +35,8 @@ CREATE TABLE receipt (id integer, no bigint) PARTITION BY RANGE (id);
 CREATE TABLE receipt_0 PARTITION OF receipt DEFAULT;
 SELECT idgen_number_rows('receipt', 'no', series => 'till', start_at => 4000000000, sealed => true);
 INSERT INTO receipt VALUES (1), (2);
+
+CREATE TYPE kind AS ENUM ('bill', 'credit');
+CREATE TABLE note (kind kind, no integer);
+SELECT idgen_number_rows('note', 'no', per => '{kind}');
+INSERT INTO note VALUES ('bill'), ('credit');
