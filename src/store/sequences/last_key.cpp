@@ -25,6 +25,9 @@ namespace {
 
 ExecutorFinish_hook_type next_hook = nullptr;
 
+// Spares all other statements the look at drawn_keys.
+bool may_have_keys = false;
+
 struct Spare {
   Oid sequence = InvalidOid;
   std::int64_t step = 1;  // a script may have altered all of a database's sequences
@@ -110,11 +113,13 @@ void publish_key(const QueryDesc& query) {
       return;
     }
   }
+  may_have_keys =
+      !std::ranges::all_of(drawn_keys, [](const DrawnKey& key) { return key.table == InvalidOid; });
 }
 
 // First for the AFTER triggers, then for an insert in a WITH whose rows nobody read.
 void finish_statement(QueryDesc* query) {
-  publish_key(*query);
+  if (may_have_keys) publish_key(*query);
   (next_hook != nullptr ? next_hook : standard_ExecutorFinish)(query);
   if (query->plannedstmt->hasModifyingCTE) publish_key(*query);
 }
@@ -129,6 +134,7 @@ void put_first(Oid table) {
   }
   std::rotate(drawn_keys.begin(), place, place + 1);
   drawn_keys[0].table = table;
+  may_have_keys = true;
 }
 
 Oid table_keyed_by(Oid sequence) {
