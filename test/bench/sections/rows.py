@@ -13,7 +13,7 @@ CROWD, RECONNECTING = "8 clients", "1 client, a new connection for each row"
 LOADS = {
     "1 client": (1, False, 11),
     CROWD: (8, False, 51),
-    "64 clients": (64, False, 5),
+    "64 clients": (64, False, 11),
     RECONNECTING: (1, True, 41),
 }
 LEAST_RATES = {CROWD: 0.95, RECONNECTING: 0.9}
@@ -27,8 +27,10 @@ def measure(rig: Rig, findings: Findings) -> None:
             label: Clients(rig.database, f"INSERT INTO {table} (n) VALUES (1)", count, reconnect)
             for label, table in tables.items()
         }
+        # In a shorter turn, many clients would end before the last has had its first answer.
+        millis = max(150, 20 * count)
         seconds = rig.compare(load, {
-            label: rig.timeboxed(one.seconds_each, 150, 10 * count)
+            label: rig.timeboxed(one.seconds_each, millis, 10 * count)
             for label, one in clients.items()}, rounds)
         rows += [[load, label, str(seconds[label].per_second()),
                   str(ratio(seconds, c.NEXTVAL.label, label)),
