@@ -60,7 +60,8 @@ def restore(source: Database, target: Database, *options: str, user: str = "post
                        *dump_options, source.name)
     loader = ("pg_restore", *options, str(file)) if options else (
         "psql", "-X", "-v", "ON_ERROR_STOP=1", "-f", str(file))
-    assert target.cluster.run(loader[0], "-U", user, "-d", target.name, *loader[1:]).stderr == ""
+    loaded = target.cluster.run(loader[0], "-U", user, "-d", target.name, *loader[1:])
+    assert loaded.stderr == "", loaded.stderr
     return file
 
 

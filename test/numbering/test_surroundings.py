@@ -212,7 +212,7 @@ def test_a_renamed_label_does_not_start_its_series_again(connection, renames, la
 def test_a_rename_is_noticed_in_a_restored_table(database, make_database):
     database.execute(f"{KINDS}; {BY_KIND}; INSERT INTO t VALUES (1, 'bill'); {rename('bill', 'b')}")
     target = make_database(extension=False)
-    restore(database, target, "--exit-on-error")
+    restore(database, target, "--no-publications")
     with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
         target.execute(OF_KIND, ["b"])
     assert target.value(OF_KIND, ["NULL"]) == 1

@@ -55,8 +55,9 @@ def test_an_updated_database_equals_a_fresh_one_with_the_same_grants(install, ve
             GRANT SELECT ON idgen_catalog.node TO pg_monitor;
             REVOKE EXECUTE ON FUNCTION idgen_uuid4 FROM PUBLIC;
             REVOKE SELECT ON idgen_sessions FROM pg_monitor""")
-    # What a grant to PUBLIC has become.
-    as_owner(fresh, "GRANT REFERENCES (idgen_gapless) ON idgen_catalog.rights TO PUBLIC")
+    if version == "1.1":
+        # What a grant to PUBLIC has become.
+        as_owner(fresh, "GRANT REFERENCES (idgen_gapless) ON idgen_catalog.rights TO PUBLIC")
     for _ in range(2):
         update(updated)
         assert frozen.definition(updated) == frozen.definition(fresh), (
