@@ -40,8 +40,8 @@ def assert_all_pass(report):
 
 def test_its_tests_pass_in_parallel_with_a_node_number(project, edition):
     if edition == "portable":
-        project.database.execute("CREATE ROLE tenant LOGIN CREATEDB")
-        project.append("settings.py", 'DATABASES["default"]["USER"] = "tenant"')
+        project.database.execute(f"CREATE ROLE {(role := project.database.name)} LOGIN CREATEDB")
+        project.append("settings.py", f'DATABASES["default"]["USER"] = "{role}"')
     project.add_migration("store", 'migrations.RunSQL("SELECT idgen_set_node(7)")')
     report = project.manage("test", "--parallel=2", "--noinput")
     assert report.count("Cloning test database") == 2
