@@ -107,14 +107,16 @@ bool inserts_into(const QueryDesc& query, Oid table) {
 }
 
 void publish_key(const QueryDesc& query) {
+  bool has_keys = false;
   for (DrawnKey& key : drawn_keys) {
-    if (key.table != InvalidOid && inserts_into(query, key.table)) {
+    if (key.table == InvalidOid) continue;
+    if (inserts_into(query, key.table)) {
       set_lastval(std::exchange(key, {}).value);
       return;
     }
+    has_keys = true;
   }
-  may_have_keys =
-      !std::ranges::all_of(drawn_keys, [](const DrawnKey& key) { return key.table == InvalidOid; });
+  may_have_keys = has_keys;
 }
 
 // First for the AFTER triggers, then for an insert in a WITH whose rows nobody read.
