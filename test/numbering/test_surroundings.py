@@ -209,6 +209,30 @@ def test_a_renamed_label_does_not_start_its_series_again(connection, renames, la
     assert connection.value(OF_KIND, [label]) == 3
 
 
+def test_rows_of_a_renamed_label_take_writes_that_need_no_number(connection):
+    connection.execute(f"""{KINDS}; ALTER TABLE t ADD note text;
+        SELECT idgen_number_rows('t', 'no', per => '{{k,kind}}', only_when => $$note <> 'draft'$$);
+        INSERT INTO t (k, kind, note) VALUES (1, 'bill', 'sent'), (2, 'bill', 'sent');
+        {rename('bill', 'invoice')}""")
+    connection.execute("UPDATE t SET note = 'paid'; INSERT INTO t VALUES (1, 'invoice', 0, 'draft')")
+    for change in ("note = 'sent' WHERE note = 'draft'", "k = 1, no = NULL WHERE k = 2"):
+        with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
+            connection.execute(f"UPDATE t SET {change}")
+    assert connection.rows("SELECT k, note, no FROM t ORDER BY 1, 2") == [
+        (1, "draft", 0), (1, "paid", 1), (2, "paid", 1)]
+
+
+def test_the_hint_leaves_no_hole_after_a_swap_of_labels(connection):
+    connection.execute(f"""{KINDS}; {BY_KIND};
+        INSERT INTO t VALUES (1, 'bill'), (1, 'bill'), (1, 'bill'), (1, 'NULL');
+        {rename('bill', 'x')}; {rename('NULL', 'bill')}; {rename('x', 'NULL')}""")
+    with pytest.raises(errors.ObjectNotInPrerequisiteState, match="with idgen_set_number"):
+        connection.execute(OF_KIND, ["bill"])
+    connection.execute(f"{BY_KIND}; SELECT idgen_set_number('t', 'no', 1, '{{1,bill}}')")
+    assert [connection.value(OF_KIND, [kind]) for kind in ("bill", "NULL")] == [2, 4]
+    assert connection.rows("SELECT * FROM idgen_audit('t', 'no')") == []
+
+
 def test_a_rename_is_noticed_in_a_restored_table(database, make_database):
     database.execute(f"{KINDS}; {BY_KIND}; INSERT INTO t VALUES (1, 'bill'); {rename('bill', 'b')}")
     target = make_database(extension=False)

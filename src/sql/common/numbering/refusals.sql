@@ -45,7 +45,7 @@ BEGIN
     ('incomplete', '55000', 'a trigger that numbers table %2$s is missing or switched off',
      'Call idgen_number_rows again, or idgen_stop_numbering.'),
     ('renamed', '55000', 'the label of an enum that names a series of table %2$s has been renamed',
-     'Call idgen_number_rows again, so that the series goes on under the new label.'),
+     'Call idgen_number_rows again. If the label has named another series before, also lower its count with idgen_set_number.'),
     ('stale', '40001', 'could not serialize access, since table %2$s or its numbering has changed', 'Retry the transaction.'),
     ('owner', '42501', 'permission denied to number table %2$s, whose owner may not execute idgen_gapless',
      'Grant it EXECUTE on that function.'),
