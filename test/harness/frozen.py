@@ -12,7 +12,7 @@ from harness.editions import Edition, portable_sql
 from harness.pages import ROOT
 
 FOLDER = ROOT / "test/releases"
-COMMITS = {"1.0": "5db8fb8", "1.1": "af10525", "1.2": "a94a8b7"}
+COMMITS = {"1.0": "5db8fb8", "1.1": "af10525", "1.2": "56dcdf0"}
 VERSIONS = sorted(file.parent.name for file in FOLDER.glob("*/idgen--*.sql"))
 PORTABLE_VERSIONS = [version for version in VERSIONS if version != "1.0"]
 CURRENT = re.findall("default_version = '(.*)'", (ROOT / "idgen.control").read_text())[0]

@@ -214,7 +214,8 @@ def test_rows_of_a_renamed_label_take_writes_that_need_no_number(connection):
         SELECT idgen_number_rows('t', 'no', per => '{{k,kind}}', only_when => $$note <> 'draft'$$);
         INSERT INTO t (k, kind, note) VALUES (1, 'bill', 'sent'), (2, 'bill', 'sent');
         {rename('bill', 'invoice')}""")
-    connection.execute("UPDATE t SET note = 'paid'; INSERT INTO t VALUES (1, 'invoice', 0, 'draft')")
+    connection.execute("UPDATE t SET note = 'paid'")
+    connection.execute("INSERT INTO t VALUES (1, 'invoice', 0, 'draft')")
     for change in ("note = 'sent' WHERE note = 'draft'", "k = 1, no = NULL WHERE k = 2"):
         with pytest.raises(errors.ObjectNotInPrerequisiteState, match="has been renamed"):
             connection.execute(f"UPDATE t SET {change}")

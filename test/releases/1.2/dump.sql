@@ -54,8 +54,8 @@ CREATE TABLE public.receipt_0 (
 ALTER TABLE ONLY public.receipt ATTACH PARTITION public.receipt_0 DEFAULT;
 ALTER TABLE ONLY public.event ALTER COLUMN id SET DEFAULT public.idgen_incr('public.event_id_seq'::regclass);
 COPY idgen_catalog.clock (reserved_until, inherited_until, memory_id, system_id, database, timeline) FROM stdin;
-1772366401037	0	-18380031533461398	7725704346371690114	16384	1
-1772366402086	0	0	7725704346371690114	16384	1
+1772366401069	0	-6572618945581162042	7725754452474637912	16384	1
+1772366402130	0	0	7725754452474637912	16384	1
 \.
 COPY idgen_catalog.gapless_count (series, period, last, dated_at, skipped) FROM stdin;
 public.invoice.no/SOUTH	2026	41	2026-01-05 00:00:00+00	{[1,41)}
@@ -79,19 +79,19 @@ COPY idgen_catalog.layout_clock (reserved_until, epoch, tick, time_bits, node_bi
 2208988803000	1577836800000	1	41	10	12	f	f
 \.
 COPY idgen_catalog.node (node, since, system_id, database) FROM stdin;
-7	2026-03-01 12:00:00.016051+00	7725704346371690114	16384
+7	2026-03-01 12:00:00.0301+00	7725754452474637912	16384
 \.
 COPY idgen_catalog.registry (name, node, since) FROM stdin;
 \.
 COPY idgen_catalog.serial_skip (schema, name, at, margin, was_unused, seq) FROM stdin;
-public	order_no	2026-03-01 12:00:00.08555+00	1000	f	17208
+public	order_no	2026-03-01 12:00:00.126154+00	1000	f	17208
 \.
 COPY idgen_catalog.session (session, next_counter, retired_below, since, system_id, database, timeline, node, state) FROM stdin;
-1	0	0	2027-01-01 05:18:36.422773+00	7725704346371690114	16384	1	-1	f
-11767313	0	11767313	2026-03-01 12:00:00.084659+00	7725704346371690114	16384	1	7	f
+1	0	0	2027-01-01 08:33:02.892101+00	7725754452474637912	16384	1	-1	f
+11767313	0	11767313	2026-03-01 12:00:00.125112+00	7725754452474637912	16384	1	7	f
 \.
 COPY public.customer (id, flake, ahead, typeid, ulid, token) FROM stdin;
-070000000000cus	2028077791597064289	2647243358208028673	user_01h455vb4pex5vsknk084sn02q	01ARZ3NDEKTSV4RRFFQ69G5FAV	abc
+070000000000cus	2028077791731282973	2647243358208028673	user_01h455vb4pex5vsknk084sn02q	01ARZ3NDEKTSV4RRFFQ69G5FAV	abc
 \.
 COPY public.event (id) FROM stdin;
 1501
@@ -122,7 +122,7 @@ CREATE TRIGGER "~idgen_no_after_delete" AFTER DELETE ON public.receipt FOR EACH 
 CREATE TRIGGER "~idgen_no_after_insert" AFTER INSERT ON public.invoice FOR EACH ROW WHEN (idgen_catalog.judge(new.tableoid, new.no, new.day, new.label, new.clerk, (new.is_final IS TRUE))) EXECUTE FUNCTION idgen_catalog.end_statement('public.invoice.no');
 CREATE TRIGGER "~idgen_no_after_insert" AFTER INSERT ON public.note FOR EACH ROW WHEN ((idgen_catalog.judge(new.tableoid, new.no, new.kind) =
         CASE
-            WHEN (('{bill,credit}'::text[])[array_position('{bill,credit}'::public.kind[], new.kind)] <> concat(new.kind)) THEN (idgen_catalog.refuse_row('renamed'::text, (new.tableoid)::regclass, NULL::text) IS NULL)
+            WHEN ((('{bill,credit}'::text[])[array_position('{bill,credit}'::public.kind[], new.kind)] <> concat(new.kind)) AND (NOT idgen_catalog.is_blank((NULLIF(new.no, 0))::text))) THEN (idgen_catalog.refuse_row('renamed'::text, (new.tableoid)::regclass, NULL::text) IS NULL)
             ELSE true
         END)) EXECUTE FUNCTION idgen_catalog.end_statement('public.note.no');
 CREATE TRIGGER "~idgen_no_after_insert" AFTER INSERT ON public.receipt FOR EACH ROW WHEN (idgen_catalog.judge(new.tableoid, new.no)) EXECUTE FUNCTION idgen_catalog.end_statement('till');
@@ -132,7 +132,7 @@ CREATE TRIGGER "~idgen_no_after_statement" AFTER INSERT OR UPDATE OF no ON publi
 CREATE TRIGGER "~idgen_no_after_update" AFTER UPDATE ON public.invoice FOR EACH ROW WHEN (idgen_catalog.judge(new.tableoid, new.no, new.day, new.label, new.clerk, (new.is_final IS TRUE), old.no, old.day, old.label, old.clerk, (old.is_final IS TRUE))) EXECUTE FUNCTION idgen_catalog.end_statement('public.invoice.no');
 CREATE TRIGGER "~idgen_no_after_update" AFTER UPDATE ON public.note FOR EACH ROW WHEN ((idgen_catalog.judge(new.tableoid, new.no, new.kind, old.no, old.kind) =
         CASE
-            WHEN (('{bill,credit}'::text[])[array_position('{bill,credit}'::public.kind[], new.kind)] <> concat(new.kind)) THEN (idgen_catalog.refuse_row('renamed'::text, (new.tableoid)::regclass, NULL::text) IS NULL)
+            WHEN ((('{bill,credit}'::text[])[array_position('{bill,credit}'::public.kind[], new.kind)] <> concat(new.kind)) AND (NOT idgen_catalog.is_blank((NULLIF(new.no, 0))::text)) AND record_image_ne(ROW(new.no, new.kind), ROW(old.no, old.kind))) THEN (idgen_catalog.refuse_row('renamed'::text, (new.tableoid)::regclass, NULL::text) IS NULL)
             ELSE true
         END)) EXECUTE FUNCTION idgen_catalog.end_statement('public.note.no');
 CREATE TRIGGER "~idgen_no_after_update" AFTER UPDATE ON public.receipt FOR EACH ROW WHEN (idgen_catalog.judge(new.tableoid, new.no, old.no)) EXECUTE FUNCTION idgen_catalog.end_statement('till');

@@ -2478,7 +2478,7 @@ BEGIN
     ('incomplete', '55000', 'a trigger that numbers table %2$s is missing or switched off',
      'Call idgen_number_rows again, or idgen_stop_numbering.'),
     ('renamed', '55000', 'the label of an enum that names a series of table %2$s has been renamed',
-     'Call idgen_number_rows again, so that the series goes on under the new label.'),
+     'Call idgen_number_rows again. If the label has named another series before, also lower its count with idgen_set_number.'),
     ('stale', '40001', 'could not serialize access, since table %2$s or its numbering has changed', 'Retry the transaction.'),
     ('owner', '42501', 'permission denied to number table %2$s, whose owner may not execute idgen_gapless',
      'Grant it EXECUTE on that function.'),
@@ -3591,8 +3591,8 @@ BEGIN
 END $$;
 
 -- A series goes by an enum's label, so it would start again under another. A stored constant follows a
--- rename, in dumps too, and its text does not. This condition is true or refuses the row; NULL for no enum.
-CREATE FUNCTION idgen_catalog.label_guard(setup idgen_catalog.setup) RETURNS text
+-- rename, in dumps too, and its text does not. This condition holds for a renamed label; NULL for no enum.
+CREATE FUNCTION idgen_catalog.label_is_renamed(setup idgen_catalog.setup) RETURNS text
   LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
   each record;
@@ -3615,8 +3615,7 @@ BEGIN
     tests := tests || format('(%L::text[])[array_position(%1$L::%s[], new.%I::%2$s)] <> concat(new.%3$I)',
                              labels, each.type, each.col);
   END LOOP;
-  RETURN 'CASE WHEN ' || array_to_string(tests, ' OR ')
-    || $w$ THEN idgen_catalog.refuse_row('renamed', new.tableoid, NULL) IS NULL ELSE true END$w$;
+  RETURN '(' || array_to_string(tests, ' OR ') || ')';
 END $$;
 
 -- Those for statements name the column too, so that all go when it is dropped.
@@ -3629,7 +3628,9 @@ DECLARE
      WHERE col IS NOT NULL GROUP BY col ORDER BY min(place));
   template constant text := 'CREATE TRIGGER %I %s ON %s FOR EACH %s EXECUTE FUNCTION idgen_catalog.%s(%s)';
   series constant text := quote_literal(setup.series);
-  label_guard constant text := idgen_catalog.label_guard(setup);
+  new_row constant text := (SELECT 'ROW(' || string_agg(format('new.%I', col), ', ') || ')' FROM unnest(columns) col);
+  is_lost constant text := idgen_catalog.label_is_renamed(setup)
+    || format(' AND NOT idgen_catalog.is_blank(%s)', idgen_catalog.number_sql(setup.tbl, setup.col, 'new'));
   for_rows idgen_catalog.setup := setup;
   made integer := 0;
   each record;
@@ -3642,8 +3643,11 @@ BEGIN
   FOR each IN SELECT * FROM idgen_catalog.row_triggers(for_rows, columns)
                WHERE suffix <> 'after_delete' OR idgen_catalog.sees_deletes(setup)
   LOOP
-    IF each.suffix IN ('after_insert', 'after_update') THEN
-      each.condition := concat_ws(' = ', each.condition, label_guard);
+    IF each.suffix IN ('after_insert', 'after_update') AND is_lost IS NOT NULL THEN
+      each.condition := format(
+        $w$%s = CASE WHEN %s%s THEN idgen_catalog.refuse_row('renamed', new.tableoid, NULL) IS NULL ELSE true END$w$,
+        each.condition, is_lost, CASE each.suffix WHEN 'after_update'
+          THEN format(' AND record_image_ne(%s, %s)', new_row, idgen_catalog.on_old_row(new_row)) END);
     END IF;
     EXECUTE format(template, stem || '_' || each.suffix, each.events, setup.tbl,
                    CASE each.condition WHEN 'true' THEN 'ROW' ELSE coalesce('ROW WHEN (' || each.condition || ')', 'STATEMENT') END, each.function,
