@@ -108,7 +108,7 @@ asserting_server() (
         apt-get source -qq --download-only "postgresql-$1"
         tar -xf postgresql-*.orig.tar.bz2 --strip-components=1
         ./configure --quiet --prefix="$prefix" --enable-cassert --with-icu --with-ssl=openssl \
-            --without-readline CFLAGS=-O1
+            --with-uuid=e2fs --without-readline CFLAGS=-O1
         MAKELEVEL=0 make -s -j"$(nproc)" install-world-bin
         touch "$prefix/built"
     fi >&2
