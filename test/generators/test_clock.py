@@ -27,6 +27,8 @@ def cluster(bindir):
 @pytest.fixture
 def database(cluster):
     cluster.clock.set("2026-06-01 12:00")
+    # Or requests pile up and wake the checkpointer, which asserts if the clock went back by weeks.
+    cluster.admin.execute("CHECKPOINT")
     cluster.admin.execute("DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
                           "CREATE EXTENSION idgen; CREATE SEQUENCE serial")
     return cluster.admin
