@@ -60,7 +60,9 @@ function connectorTo(source: unknown, share: number): () => Promise<pg.Client> {
   if (mode.test(url)) throw new Error(`there is no sslmode ${shown(mode.exec(url)?.[3])}`);
   // A pool's options hide the password from a spread.
   const { password } = given;
-  const settings = { ...DEFAULTS, ...given, password, connectionTimeoutMillis: Math.ceil(share) };
+  // This only closes the socket. It comes after the call's own timeout, whose error is to win.
+  const connectionTimeoutMillis = Math.min(Math.ceil(share) + 100, 2 ** 31 - 1);
+  const settings = { ...DEFAULTS, ...given, password, connectionTimeoutMillis };
   const { host, port } = new pg.Client({ ...settings, stream: undefined });
   const ports: unknown[] = [given.port ?? port, port];
   for (const one of ports) checkInteger('port', Number(one), 1, 65535);

@@ -29,7 +29,9 @@ test('a server that accepts and never answers leaves time for the next', async (
   const db = await makeDatabase();
   const silent = await listen(t, () => {});
   assert.equal(await firstId([silent, db.config], { timeout: 4000 }), '#####1#####0cls');
-  await assert.rejects(firstId(silent, { timeout: 50 }), { code: '08006', transient: true });
+  for (let timeout = 1; timeout <= 30; timeout++) {
+    await assert.rejects(firstId(silent, { timeout }), { code: '08006', transient: true });
+  }
 });
 
 test('a server that hangs up is tried again until the timeout', async (t) => {
