@@ -105,9 +105,10 @@ def test_debian_package(destdir, check_life_cycle, archive, tmp_path):
     name = run("dpkg-deb", "--field", package, "Package")
     major = int(name.split("-")[1])
     # Debian's tools may ask for a later minor release themselves, and then only that one stays.
-    (minor,) = re.findall(rf"postgresql-{major} \(>[=>] {major}\.(\d+)\)",
-                          run("dpkg-deb", "--field", package, "Depends"))
-    assert int(minor) >= OLDEST.get(major, 0)
+    ((sign, minor),) = re.findall(rf"postgresql-{major} \((>[=>]) {major}\.(\d+)\)",
+                                  run("dpkg-deb", "--field", package, "Depends"))
+    oldest = OLDEST.get(major, 0)
+    assert int(minor) == oldest if sign == ">=" else int(minor) >= oldest
 
     # This dpkg has an empty database of its own, which does not know that the server is there.
     (tmp_path / "dpkg").mkdir()
